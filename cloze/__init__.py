@@ -1,0 +1,1 @@
+"""Answers multiple-choice cloze tests."""

@@ -1,0 +1,28 @@
+"""`cloze NAME ...` runs `python -m cloze.NAME ...`."""
+
+import importlib
+import sys
+
+from cloze.errors import ClozeError, require_known
+
+COMMANDS = {
+    "train": "train the rows of an experiment and print its table",
+    "evaluate": "measure a model's accuracy",
+    "benchmark": "time the tuned code against its yardsticks",
+}
+
+
+def main() -> None:
+    if sys.argv[1:2] in ([], ["-h"], ["--help"]):
+        print("usage: cloze COMMAND [--help]", *(f"  {name:11}{text}" for name, text in COMMANDS.items()), sep="\n")
+        return
+    name = sys.argv.pop(1)
+    try:
+        require_known("command", name, COMMANDS)
+    except ClozeError as error:
+        sys.exit(f"error: {error}")
+    importlib.import_module(f"cloze.{name}").main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What the commands share: flags, flagfiles and error reporting."""

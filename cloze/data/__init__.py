@@ -1,0 +1,1 @@
+"""Files in; passages, tokenised corpora and word vectors out."""

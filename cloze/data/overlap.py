@@ -1,0 +1,64 @@
+"""Finds documents that copy an exam passage: by the paper's Jaccard rule, or by 5-gram containment."""
+
+import collections
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from cloze.data.corpus import Corpus
+
+JACCARD = 0.85
+CONTAINMENT = 0.3
+_BLOCK = 1 << 22  # tokens at a time
+_SIEVE = 1 << 25
+
+
+def similar_pairs(corpus: Corpus, passages: Corpus) -> Iterator[tuple[int, int]]:
+    """Each (document, passage) whose word sets have a Jaccard similarity above 0.85 (section 3.1)."""
+    sets = [set(passages.hashes[ids].tolist()) for ids in passages.documents()]
+    frequency = collections.Counter(itertools.chain.from_iterable(sets))
+    # Such a document lacks under 15% of the passage's words, so it has over half of the rarest 30%.
+    rarest = [sorted(words, key=frequency.__getitem__)[: int(2 * (1 - JACCARD) * len(words)) + 1] for words in sets]
+    for document, passage in _containing(corpus, [np.array(words, np.uint64) for words in rarest], 1, 0.5):
+        words = set(corpus.hashes[corpus[document]].tolist())
+        if len(words & sets[passage]) > JACCARD * len(words | sets[passage]):
+            yield document, passage
+
+
+def near_copies(corpus: Corpus, passages: Corpus) -> Iterator[tuple[int, int]]:
+    """Each (document, passage) where the document holds over 30% of the passage's distinct 5-grams."""
+    probes = [np.unique(_ngram_hashes(passages.hashes[ids], 5)) for ids in passages.documents()]
+    return _containing(corpus, probes, 5, CONTAINMENT)
+
+
+def _ngram_hashes(hashes: np.ndarray, n: int) -> np.ndarray:
+    result = hashes
+    for shift in range(1, n):
+        result = result[:-1] * np.uint64(0x9E3779B97F4A7C15) + hashes[shift:]
+    return result
+
+
+def _containing(corpus: Corpus, probes: Sequence[np.ndarray], n: int, share: float) -> Iterator[tuple[int, int]]:
+    """Each (document, probe) where the document holds over `share` of the probe's n-grams."""
+    sizes = np.array([len(probe) for probe in probes])
+    grams, gram_ids = np.unique(np.concatenate(probes), return_inverse=True)
+    owners = _incidence(gram_ids, np.repeat(np.arange(len(probes)), sizes), (len(grams), len(probes)))
+    sieve = np.zeros(_SIEVE, bool)
+    sieve[grams % _SIEVE] = True
+    edges = corpus.boundaries
+    firsts = np.unique(np.searchsorted(edges, [*range(0, edges[-1], _BLOCK), edges[-1]]))
+    for first, last in itertools.pairwise(firsts):
+        hashes = _ngram_hashes(corpus.hashes[corpus.tokens[edges[first] : edges[last]]], n)
+        places = np.flatnonzero(sieve[hashes % _SIEVE])
+        ids = np.minimum(np.searchsorted(grams, hashes[places]), len(grams) - 1)
+        hit = grams[ids] == hashes[places]
+        documents = np.searchsorted(edges, edges[first] + places[hit], "right") - 1 - first
+        shared = (_incidence(documents, ids[hit], (last - first, len(grams))) @ owners).tocoo()
+        over = shared.data > share * sizes[shared.col]
+        yield from zip((first + shared.row[over]).tolist(), shared.col[over].tolist(), strict=True)
+
+
+def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape).astype(np.int32)

@@ -1,0 +1,121 @@
+"""The prepared data of one dataset. All training text passes the leak filter here, and everything slow is cached."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from cloze import progress, storage
+from cloze.data import cloth, files, overlap
+from cloze.data.catalog import Catalog
+from cloze.data.corpus import Corpus, join, write_corpus
+from cloze.data.tokenizer import Tokenizer
+from cloze.data.vectors import Vectors
+from cloze.errors import ClozeError
+from cloze.passage import Passage
+from cloze.settings import Sources
+
+TRAINING_PASSAGES = "train"
+
+
+class Store:
+    def __init__(self, catalog: Catalog, dataset: str) -> None:
+        self.catalog = catalog
+        self.cache = storage.Cache(catalog.cache_dir)
+        path = catalog.require(dataset)
+        self.splits = {split: cloth.read_split(path, split) for split in cloth.SPLITS}
+        self.digest = storage.digest(
+            [
+                (split, passage.segments, [(blank.options, blank.answer) for blank in passage.blanks])
+                for split, passages in self.splits.items()
+                for passage in passages
+            ]
+        )
+
+    def labelled(self, leak_filter: str) -> list[Passage]:
+        """The training passages. The strict filter drops near-copies of held-out ones, and the paper's keeps all."""
+        dropped = self._leaks(self._tokenised(TRAINING_PASSAGES, 0), "strict") if leak_filter == "strict" else set()
+        kept = [passage for number, passage in enumerate(self.splits["train"]) if number not in dropped]
+        if not kept:
+            raise ClozeError("Every training passage is a near-copy of one in the validation or test split")
+        return kept
+
+    def corpus(self, name: str, words: int, leak_filter: str) -> Path:
+        """The folder of a tokenised corpus: about its first `words` words (0 for all), less what leaks."""
+        whole = self._tokenised(name, words)
+        if name == TRAINING_PASSAGES and leak_filter == "paper":
+            return whole
+
+        def make(folder: Path) -> None:
+            corpus, dropped = Corpus.load(whole), self._leaks(whole, leak_filter)
+            if len(dropped) == len(corpus):
+                raise ClozeError(f"Every document of the corpus {name!r} copies a passage of the dataset")
+            progress.say(f"The {leak_filter} leak filter drops {len(dropped):,} of {len(corpus):,} documents of {name}")
+            kept = (corpus[number] for number in range(len(corpus)) if number not in dropped)
+            write_corpus(folder, kept, lambda: corpus.words)
+
+        return self.cache.entry("filtered", [whole.name, self.digest, leak_filter], make)
+
+    def ngram_corpus(self, sources: Sources) -> Path:
+        return self.corpus(sources.ngram_corpus, sources.ngram_words, sources.leak_filter)
+
+    def vectors(self, name: str, most: int) -> Path:
+        path = self.catalog.require(name)
+        return self.cache.entry("vectors", [files.stamp(path), most], lambda to: Vectors.read(path, most).save(to))
+
+    def copied(self, split: str, corpora: Sequence[str]) -> set[int]:
+        """Which passages of a split have a near-copy in one of these corpora, unfiltered."""
+        pairs = (self._pairs(self._tokenised(name, 0), (split,), "strict") for name in corpora)
+        return {passage for found in pairs for _, passage in found}
+
+    def _leaks(self, corpus: Path, leak_filter: str) -> set[int]:
+        splits = cloth.SPLITS if leak_filter == "paper" else ("valid", "test")
+        return {document for document, _ in self._pairs(corpus, splits, leak_filter)}
+
+    def _pairs(self, corpus: Path, splits: Sequence[str], leak_filter: str) -> list[list[int]]:
+        def make(folder: Path) -> None:
+            tokenizer = Tokenizer()
+            tokens = join(tokenizer.encode(passage.filled()) for split in splits for passage in self.splits[split])
+            find = overlap.similar_pairs if leak_filter == "paper" else overlap.near_copies
+            pairs = list(find(Corpus.load(corpus), Corpus(tokenizer.words, tokens)))
+            storage.write_record(folder / "pairs.json", {"pairs": pairs})
+
+        folder = self.cache.entry("overlap", [corpus.name, self.digest, splits, leak_filter], make)
+        return storage.read_record(folder / "pairs.json")["pairs"]
+
+    def _tokenised(self, name: str, words: int) -> Path:
+        filled = self.digest, lambda: map(Passage.filled, self.splits["train"])
+        stamp, documents = filled if name == TRAINING_PASSAGES else self.catalog.corpus(name)
+        return self.cache.entry("corpus", [stamp, words], lambda to: tokenise(name, documents(), words, to))
+
+
+def tokenise(name: str, documents: Iterable[str], words: int, folder: Path) -> None:
+    """Writes a corpus, up to the document that completes the budget of `words` tokens (0 for no limit)."""
+    tokenizer = Tokenizer()
+
+    def encoded() -> Iterator[np.ndarray]:
+        count = 0
+        with progress.bar(f"Tokenising {name}", unit=" tokens", unit_scale=True) as bar:
+            for ids in map(tokenizer.encode, documents):
+                yield ids
+                count += len(ids)
+                bar.update(len(ids))
+                if 0 < words <= count:
+                    break
+        if not count:
+            raise ClozeError(f"The corpus {name!r} holds no text")
+
+    write_corpus(folder, encoded(), lambda: tokenizer.words)
+
+
+def describe_corpus(folder: Path) -> dict[str, int | str]:
+    """Its documents, tokens and distinct words, and a digest of its content."""
+    return storage.read_record(folder / "corpus.json")
+
+
+def describe_vectors(folder: Path) -> dict[str, int | str]:
+    vectors = Vectors.load(folder)
+    content = hashlib.sha256(json.dumps(vectors.words).encode() + vectors.matrix.tobytes())
+    return {"distinct": len(vectors.words), "digest": content.hexdigest()[:12]}

@@ -1,0 +1,36 @@
+"""Decides what `auto` means on this machine."""
+
+import os
+
+import tensorflow as tf
+from llvmlite import binding as llvm
+
+from cloze.errors import ClozeError
+from cloze.settings import Arithmetic
+
+
+def gpus() -> list[tf.config.PhysicalDevice]:
+    return tf.config.get_visible_devices("GPU")
+
+
+def grow_gpu_memory() -> None:
+    """Takes GPU memory as it is needed, and not all at once. Call it before any computation."""
+    for gpu in gpus():
+        tf.config.experimental.set_memory_growth(gpu, True)
+
+
+def has_bfloat16() -> bool:
+    return bool(llvm.get_host_cpu_features().get("avx512bf16"))
+
+
+def processor() -> str:
+    return f"{os.cpu_count()} CPU cores ({llvm.get_host_cpu_name()})"
+
+
+def resolve(asked: Arithmetic) -> Arithmetic:
+    """The fastest arithmetic that `asked` allows, with no `auto` left in it."""
+    kernels = asked.kernels if asked.kernels != "auto" else "stock" if gpus() else "tuned"
+    possible = kernels == "tuned" and not gpus() and has_bfloat16()
+    if asked.precision == "bfloat16" and not possible:
+        raise ClozeError("--precision=bfloat16 needs the tuned kernels, on a CPU with AVX-512 BF16")
+    return Arithmetic(kernels, "bfloat16" if possible and asked.precision != "float32" else "float32")

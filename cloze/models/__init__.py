@@ -1,0 +1,1 @@
+"""Everything that turns passages into probabilities."""

@@ -1,0 +1,22 @@
+"""The files of a pretrained model, from a folder or the Hugging Face hub."""
+
+from pathlib import Path
+
+import huggingface_hub
+
+from cloze import progress, storage
+from cloze.errors import ClozeError
+
+
+def model_file(model: str, name: str) -> Path:
+    """A file of the model. One that has been downloaded before is used without asking the network."""
+    if Path(model).is_dir():
+        if not (Path(model) / name).exists():
+            raise ClozeError(f"{model} is not a model: it has neither model.json nor {name}")
+        return Path(model) / name
+    with storage.reading(f"the model {model!r}", "It is neither a folder nor a model that the hub can send now."):
+        if isinstance(cached := huggingface_hub.try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        size = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(model, name), timeout=10).size or 0
+        progress.say(f"Downloading {name} ({size / 1e6:.0f} MB; terms at https://huggingface.co/{model})")
+        return Path(huggingface_hub.hf_hub_download(model, name))

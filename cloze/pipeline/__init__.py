@@ -1,0 +1,1 @@
+"""Passages and corpora in; batches of tensors out."""

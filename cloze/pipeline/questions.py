@@ -1,0 +1,51 @@
+"""Passages as arrays."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from cloze.data.corpus import BLANK, BOUNDARY, Corpus, join
+from cloze.data.tokenizer import Tokenizer
+from cloze.passage import Passage, blanks_of
+
+ABSENT = -1
+"""Pads options and answers."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Questions:
+    corpus: Corpus
+    """The passages, with BLANK tokens."""
+    phrases: np.ndarray
+    """V, the distinct options: word ids, (phrases, words), padded with BOUNDARY."""
+    options: np.ndarray
+    """Rows of `phrases`, (questions, options), padded with ABSENT."""
+    answers: np.ndarray
+    """Columns of `options`, (questions,); ABSENT where there is no key."""
+
+    @classmethod
+    def encode(cls, passages: Sequence[Passage]) -> Self:
+        tokenizer, blanks = Tokenizer(), blanks_of(passages)
+        tokens = join(tokenizer.encode(*passage.segments) for passage in passages)
+        phrases: dict[tuple[int, ...], int] = {}
+
+        @functools.cache
+        def phrase(option: str) -> int:
+            return phrases.setdefault(tuple(tokenizer.encode(option).tolist() or [BLANK]), len(phrases))
+
+        options = _padded([list(map(phrase, blank.options)) for blank in blanks], ABSENT)
+        answers = np.array([ABSENT if blank.answer is None else blank.answer for blank in blanks], np.int32)
+        return cls(Corpus(tokenizer.words, tokens), _padded(list(phrases), BOUNDARY), options, answers)
+
+    @functools.cached_property
+    def positions(self) -> np.ndarray:
+        """Where each question's blank is in the corpus."""
+        return np.flatnonzero(self.corpus.tokens == BLANK)
+
+
+def _padded(rows: Sequence[Sequence[int]], fill: int) -> np.ndarray:
+    width = max(map(len, rows), default=1)
+    return np.array([[*row, *[fill] * (width - len(row))] for row in rows], np.int32).reshape(-1, width)

@@ -1,0 +1,1 @@
+"""Probabilities in; figures and tables out."""

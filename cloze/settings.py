@@ -1,0 +1,147 @@
+"""Every setting of a row, as frozen dataclasses. Each field is also a flag of `cloze train`, under the same name."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from cloze.errors import ClozeError, require_known
+
+
+def setting(default: Any, help_text: str, **limits: Any) -> Any:
+    """A field with its help text and its limits: `least`, `most` or `choices`."""
+    return dataclasses.field(default=default, metadata={"help": help_text, **limits})
+
+
+@dataclasses.dataclass(frozen=True)
+class Group:
+    """Settings that belong together, checked against their limits."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, limits = getattr(self, field.name), field.metadata
+            for item in value if isinstance(value, tuple) else [value]:
+                if "choices" in limits:
+                    require_known(f"--{field.name}", item, limits["choices"])
+                if "least" in limits and not item >= limits["least"]:
+                    raise ClozeError(f"--{field.name} must be at least {limits['least']}, not {item}")
+                if "most" in limits and not item <= limits["most"]:
+                    raise ClozeError(f"--{field.name} must be at most {limits['most']}, not {item}")
+
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        """Takes this group's fields from flags or JSON; those that are absent keep their defaults."""
+        own = {field.name: values[field.name] for field in dataclasses.fields(cls) if field.name in values}
+        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in own.items()})
+
+
+@dataclasses.dataclass(frozen=True)
+class Sources(Group):
+    dataset: str = setting("cloth", "Labelled questions: cloth, or a folder or archive with train, valid and test.")
+    vectors: str = setting("glove.840B.300d", "Word vectors in GloVe's text format, or 'random'.")
+    background: tuple[str, ...] = setting((), "Unlabelled corpora; 'train' is the filled-in training passages.")
+    background_words: int = setting(0, "Tokens to read from each background corpus; 0 for all.", least=0)
+    ngram_corpus: str = setting("wikipedia", "The corpus whose n-grams are counted.")
+    ngram_words: int = setting(200_000_000, "Tokens to read from the n-gram corpus; 0 for all.", least=0)
+    leak_filter: str = setting(
+        "strict", "How copies of held-out passages are kept out of training text.", choices=("strict", "paper")
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Network(Group):
+    perspectives: tuple[str, ...] = setting(
+        ("selective_copying", "dilated_convolution", "attentive_reader", "ngram_statistics"),
+        "The aggregation modules, by their file names in cloze/layers/perspectives.",
+    )
+    window: int = setting(80, "Tokens of context, centred on the blank.", least=9, most=4096)
+    vocabulary_size: int = setting(200_000, "Lower-case vectors to read from the top of the file.", least=1)
+    tuned_words: int = setting(1000, "How many of the most frequent words have their vectors tuned.", least=0)
+    hidden_units: int = setting(128, "Units of each GRU.", least=1)
+    filters: int = setting(128, "Filters of each convolution.", least=1)
+    filter_width: int = setting(3, "Width of each convolution.", least=1)
+    dilation_rates: tuple[int, ...] = setting((1, 3, 1, 3), "One convolution for each rate.", least=1)
+    dropout: float = setting(0.5, "Dropout on the output of the BiGRU.", least=0, most=0.99)
+
+
+@dataclasses.dataclass(frozen=True)
+class Sampling(Group):
+    labelled_share: float = setting(0.2, "Share of windows that are labelled, given --background.", least=0, most=1)
+    gamma: float = setting(0.5, "Gamma of Eq 6: the mean probability of blanking a word.", least=1e-6)
+    exploration: float = setting(0.1, "Lambda of Eq 7: the share of uniform negatives.", least=1e-3, most=1)
+    blanks_per_window: int = setting(1, "Questions that share one encoded window. The paper has 1.", least=1)
+
+
+@dataclasses.dataclass(frozen=True)
+class Schedule(Group):
+    batch_size: int = setting(64, "Windows in a step, over all devices.", least=1)
+    max_steps: int = setting(60_000, "Steps to train.", least=1)
+    learning_rates: tuple[float, ...] = setting((1e-3, 1e-4, 1e-5), "Adam's rate in each phase.", least=0)
+    rate_boundaries: tuple[int, ...] = setting((15_000, 50_000), "The steps after which the rate changes.", least=1)
+    clip_norm: float = setting(5.0, "Largest L2 norm of the whole gradient.", least=1e-6)
+    validate_every: int = setting(1000, "Steps between validations, each of which saves a checkpoint.", least=1)
+    seed: int = setting(0, "Seed of the weights, the dropout and the stream.", least=0, most=2**31 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.learning_rates) != len(self.rate_boundaries) + 1:
+            raise ClozeError("--learning_rates needs one more value than --rate_boundaries")
+        if list(self.rate_boundaries) != sorted(self.rate_boundaries):
+            raise ClozeError("--rate_boundaries must rise")
+
+
+@dataclasses.dataclass(frozen=True)
+class Arithmetic(Group):
+    kernels: str = setting(
+        "auto", "Keras' stock layers, or the tuned CPU kernels; auto is stock on a GPU.",
+        choices=("auto", "stock", "tuned"),
+    )  # fmt: skip
+    precision: str = setting(
+        "auto", "Type of the tuned kernels' matrix products; auto is bfloat16 on a CPU that has it.",
+        choices=("auto", "float32", "bfloat16"),
+    )  # fmt: skip
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading(Group):
+    pretrained: str = setting("openai-community/gpt2", "A GPT-2 model: a name on the Hugging Face hub, or a folder.")
+    words_before: int = setting(30, "Words that GPT-2 reads before the blank.", least=0, most=200)
+    words_after: int = setting(10, "Words that GPT-2 scores after the blank.", least=0, most=50)
+
+
+@dataclasses.dataclass(frozen=True)
+class Smoothing(Group):
+    order: int = setting(4, "Order of the Kneser-Ney language model.", least=2, most=6)
+
+
+@dataclasses.dataclass(frozen=True)
+class Mixture(Group):
+    parts: tuple[str, ...] = setting((), "The two rows that Eq 8 interpolates.")
+    beta: float = setting(0.5, "Beta of Eq 8: the weight of the first part.", least=0, most=1)
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """One row's settings. A model reads only the groups that concern it."""
+
+    sources: Sources = dataclasses.field(default_factory=Sources)
+    network: Network = dataclasses.field(default_factory=Network)
+    sampling: Sampling = dataclasses.field(default_factory=Sampling)
+    schedule: Schedule = dataclasses.field(default_factory=Schedule)
+    arithmetic: Arithmetic = dataclasses.field(default_factory=Arithmetic)
+    reading: Reading = dataclasses.field(default_factory=Reading)
+    smoothing: Smoothing = dataclasses.field(default_factory=Smoothing)
+    mixture: Mixture = dataclasses.field(default_factory=Mixture)
+
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        return cls(**{name: group.pick(values) for name, group in vars(cls()).items()})
+
+    @classmethod
+    def fields(cls) -> Iterator[dataclasses.Field[Any]]:
+        for group in vars(cls()).values():
+            yield from dataclasses.fields(group)
+
+
+def flatten(*groups: Group) -> dict[str, Any]:
+    """Settings by their flag names."""
+    return {name: value for group in groups for name, value in vars(group).items()}

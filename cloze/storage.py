@@ -1,0 +1,123 @@
+"""Writes that a crash cannot leave half done, and a cache keyed by what made each entry."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from cloze.errors import ClozeError
+
+FORMAT = 1
+"""The version of everything that users keep: saved models, checkpoints and results."""
+
+CACHE_FORMAT = 1
+"""Part of every cache key. Raise it when tokens, hashes or the layout of an entry change."""
+
+REMAKE = "Delete it, and it will be made again."
+
+
+def digest(value: Any) -> str:
+    """A short name for any JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+@contextlib.contextmanager
+def atomic(path: Path, *, resumable: bool = False) -> Iterator[Path]:
+    """Yields a scratch path, for a file or a folder, that becomes `path` once it is whole and on disk.
+
+    If `resumable`, what an interrupted attempt left there is kept for the next one.
+    """
+    scratch = path.with_name(path.name + ".partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not resumable:
+        _remove(scratch)
+    try:
+        yield scratch
+        for file in [scratch, *scratch.rglob("*")]:
+            if file.is_file():
+                with file.open("rb") as opened:
+                    os.fsync(opened.fileno())
+        scratch.replace(path)
+    finally:
+        if not resumable:
+            _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    """Writes a JSON object, stamped with the format version."""
+    write_text(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    with reading(path):
+        record = json.loads(path.read_bytes())
+        require_format(path, record.pop("format"))
+    return record
+
+
+def require_format(path: Path, version: int) -> None:
+    if version > FORMAT:
+        raise ClozeError(f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade cloze.")
+
+
+@contextlib.contextmanager
+def reading(path: Path | str, remedy: str = "") -> Iterator[None]:
+    """Names the file when a library fails to parse it, whichever exception that library has chosen."""
+    try:
+        yield
+    except (ClozeError, MemoryError):
+        raise
+    except Exception as error:
+        raise ClozeError(f"Cannot read {path}: {error}. {remedy}".strip()) from error
+
+
+def share(source: Path, target: Path) -> None:
+    """Copies a folder of files that never change, as hard links where the file system allows it."""
+
+    def link(old: str, new: str) -> None:
+        try:
+            os.link(old, new)
+        except OSError:
+            shutil.copyfile(old, new)
+
+    shutil.copytree(source, target, copy_function=link)
+
+
+def default_cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cloze"
+
+
+class Cache:
+    """Derived data. An entry is made once, even if several processes want it at the same time."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def entry(self, kind: str, inputs: Any, make: Callable[[Path], object], *, resumable: bool = False) -> Path:
+        """The folder for these inputs; `make` fills it if it is new."""
+        folder = self.root / f"{kind}-{digest([CACHE_FORMAT, inputs])}"
+        if not folder.exists():
+            with filelock.FileLock(f"{folder}.lock"):
+                if not folder.exists():
+                    with atomic(folder, resumable=resumable) as scratch:
+                        scratch.mkdir(exist_ok=True)
+                        make(scratch)
+        return folder

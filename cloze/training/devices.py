@@ -1,0 +1,44 @@
+"""Where training runs: one device, several, or several machines."""
+
+import os
+
+import numpy as np
+import tensorflow as tf
+
+from cloze import hardware
+
+
+class Devices:
+    """Chooses the tf.distribute strategy. Make it before any other computation.
+
+    Only the chief touches the output folder. The other workers learn what they need from it through `from_chief`.
+    """
+
+    def __init__(self) -> None:
+        self.is_chief = True
+        self.many_workers = "TF_CONFIG" in os.environ
+        if self.many_workers:
+            self.strategy = tf.distribute.MultiWorkerMirroredStrategy()
+            self.is_chief = self.strategy.extended.should_checkpoint
+        else:
+            devices = tf.config.list_logical_devices("GPU" if hardware.gpus() else "CPU")
+            self.strategy = tf.distribute.MirroredStrategy(devices) if devices[1:] else tf.distribute.get_strategy()
+        self.replicas: int = self.strategy.num_replicas_in_sync
+
+    def __str__(self) -> str:
+        names = [tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name) for gpu in hardware.gpus()]
+        spread = f", {self.replicas} replicas under {type(self.strategy).__name__}" if self.replicas > 1 else ""
+        return (", ".join(names) or hardware.processor()) + spread
+
+    def from_chief(self, value: np.ndarray) -> np.ndarray:
+        """The chief's value, on every worker. All must call this together, with arrays of one shape and type."""
+        if not self.many_workers:
+            return value
+        own = tf.constant(value, tf.float64)
+
+        def offered(context: tf.distribute.experimental.ValueContext) -> tf.Tensor:
+            first = context.replica_id_in_sync_group % len(self.strategy.extended.worker_devices) == 0
+            return own if self.is_chief and first else tf.zeros_like(own)
+
+        offers = self.strategy.experimental_distribute_values_from_function(offered)
+        return np.asarray(self.strategy.reduce("SUM", offers, axis=None)).astype(value.dtype)

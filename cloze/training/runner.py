@@ -1,0 +1,134 @@
+"""Runs an experiment's rows and gathers their results.
+
+A run's folder is named by a digest of its settings and data. So other settings get another folder, and experiments
+that share an output folder share their runs.
+"""
+
+import contextlib
+import importlib
+import re
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from cloze import progress, storage
+from cloze.data.store import Store
+from cloze.errors import ClozeError
+from cloze.experiment import Experiment, Row
+from cloze.models.saved import DESCRIPTION
+from cloze.passage import blanks_of
+from cloze.reports import tables
+from cloze.reports.metrics import Marker, predictions
+from cloze.training.devices import Devices
+from cloze.training.recipes import BaseRecipe, Finished
+
+
+class Runner:
+    def __init__(self, experiment: Experiment, store: Store, output_dir: Path, split: str) -> None:
+        self.experiment, self.store, self.output_dir, self.split = experiment, store, output_dir, split
+        self.devices = Devices()
+        self.finished: dict[str, Finished] = {}
+        self.recipes: dict[str, BaseRecipe] = {}
+        self.requests: dict[str, str] = {}
+        """For each row, a digest of what was asked for. A stored result with the same one may join the table."""
+        for row in experiment.rows:
+            module = importlib.import_module(f"cloze.training.recipes.{row.kind}")
+            recipe = self.recipes[row.name] = module.Recipe(row.settings, store, self.devices, self.finished)
+            parts = [self.requests[part] for part in row.parts]
+            self.requests[row.name] = storage.digest([row.kind, recipe.asked(), parts, store.digest, split])
+
+    def run(self, rows: Sequence[Row], merge: Sequence[Path] = ()) -> dict[str, Any] | None:
+        """Returns the table, which is also written after each row. Workers other than the chief return None."""
+        results = None
+        for row in rows:  # missing data should stop the command now, and not hours later
+            if not row.parts:
+                self.recipes[row.name].inputs()
+        if self.devices.is_chief:
+            merged = [result for path in merge for result in self._stored(path)]
+            marker = Marker(self.store.splits[self.split], self.store.copied(self.split, self.experiment.leak_check))
+            for row in rows:
+                results = self._write(merged, self._result(row, marker))
+        else:
+            for recipe in (self.recipes[row.name] for row in rows):
+                if recipe.distributed and self.devices.from_chief(np.array(False)):
+                    recipe.fit(self.output_dir)
+        self.devices.from_chief(np.array(True))  # no worker may leave before the chief has finished
+        return results
+
+    def _result(self, row: Row, marker: Marker) -> dict[str, Any]:
+        recipe = self.recipes[row.name]
+        about = {"kind": row.kind, "settings": recipe.resolved(), "corpora": recipe.inputs()}
+        key = storage.digest([about, self.store.digest])
+        with self._claim(row.name, key) as run:
+            model, scores = run / "model", run / f"{self.split}.npy"
+            new = not model.exists()
+            progress.say(f"{row.name}: {'working in' if new else 'reusing'} {run}")
+            if recipe.distributed:
+                self.devices.from_chief(np.array(new))
+            if new:
+                _make(recipe, about, run)
+            if not scores.exists():
+                with storage.atomic(scores) as scratch, scratch.open("wb") as file:
+                    np.save(file, np.concatenate(recipe.score(model, self.split)))
+        with storage.reading(scores, storage.REMAKE):
+            ends = np.cumsum([len(blank.options) for blank in blanks_of(marker.passages)])
+            probabilities = np.split(np.load(scores), ends[:-1])
+        training = storage.read_record(model / DESCRIPTION)["training"]
+        self.finished[row.name] = Finished(key, model, probabilities, training["minutes"])
+        letters = predictions(probabilities)
+        where = {"model": model.relative_to(self.output_dir).as_posix(), "request": self.requests[row.name]}
+        return {"name": row.name} | marker.summary(letters) | training | about | where | {"predictions": letters}
+
+    @contextlib.contextmanager
+    def _claim(self, name: str, key: str) -> Iterator[Path]:
+        lock = filelock.FileLock(self.output_dir / ".locks" / key, blocking=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise ClozeError(f"Another process is running the row {name!r} in {self.output_dir}") from None
+        try:
+            slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "row"
+            run = next(self.output_dir.glob(f"*-{key}"), self.output_dir / f"{slug}-{key}")
+            run.mkdir(exist_ok=True)
+            yield run
+        finally:
+            lock.release()
+
+    def _stored(self, path: Path) -> list[dict[str, Any]]:
+        with storage.reading(path):
+            return storage.read_record(path)["rows"]
+
+    def _write(self, merged: list[dict[str, Any]], newest: dict[str, Any]) -> dict[str, Any]:
+        experiment = self.experiment
+        path = self.output_dir / f"{experiment.name}{'' if self.split == 'test' else f'.{self.split}'}.json"
+        with filelock.FileLock(self.output_dir / ".locks" / path.name):
+            known = [*merged, *(self._stored(path) if path.exists() else []), newest]
+            by_request = {result["request"]: result for result in known}
+            rows = [
+                by_request[self.requests[row.name]] | _labels(row)
+                for row in experiment.rows
+                if self.requests[row.name] in by_request
+            ]
+            results = {"title": experiment.title, "note": experiment.note, "split": self.split, "rows": rows}
+            storage.write_record(path, results)
+            storage.write_text(path.with_suffix(".md"), tables.render(results, "github"))
+        return results
+
+
+def _make(recipe: BaseRecipe, about: dict[str, Any], run: Path) -> None:
+    start = time.monotonic()
+    training = recipe.fit(run)
+    with storage.atomic(run / "model") as folder:
+        folder.mkdir()
+        recipe.save(folder)
+        training["minutes"] = round(training.get("minutes", (time.monotonic() - start) / 60), 2)
+        storage.write_record(folder / DESCRIPTION, about | {"training": training})
+
+
+def _labels(row: Row) -> dict[str, Any]:
+    figures = dict(zip(("paper", "paper_middle", "paper_high"), (*row.paper, None, None, None), strict=False))
+    return {"name": row.name, **figures, "paper_row": row.paper_row}

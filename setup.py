@@ -1,0 +1,48 @@
+"""Packaging. The flagfiles live at the top of the repository and travel inside the wheel."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="cloze",
+    version="0.1.0",
+    description="Answers multiple-choice cloze tests; reproduces MPNet and SemiMPNet",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.11",
+    packages=[*find_packages(include=["cloze", "cloze.*"]), "cloze.flags", "cloze.experiments"],
+    package_dir={"cloze": "cloze", "cloze.flags": "flags", "cloze.experiments": "experiments"},
+    package_data={
+        "cloze": ["py.typed", "sample/*", "sample/*/*"],
+        "cloze.flags": ["*.flags"],
+        "cloze.experiments": ["*.flags"],
+    },
+    install_requires=[
+        "absl-py>=2.5,<3",
+        "filelock>=4.7,<5",
+        "huggingface-hub>=2.9,<3",
+        "kenlm>=0.3,<0.4",
+        "keras>=3.16,<4",
+        "llvmlite>=0.50,<1",
+        "nltk>=3.10,<4",
+        "numba>=0.68,<1",
+        "numpy>=2.4,<3",
+        "pyarrow>=27",
+        "requests>=2.34,<3",
+        "safetensors>=0.8,<1",
+        "scipy>=1.17,<2",
+        "tabulate>=0.9,<1",
+        "tensorboard>=2.22,<2.23",
+        "tensorflow>=2.22,<2.23",
+        "tensorflow-datasets>=4.9.10,<5",
+        "tokenizers>=1.0,<2",
+        "tqdm>=4.70,<5",
+    ],
+    extras_require={
+        "cuda": ["tensorflow[and-cuda]>=2.22,<2.23"],
+        "dev": ["hypothesis>=6.179", "mypy>=2.5,<3", "pytest>=9", "ruff>=0.17,<0.18"],
+    },
+    entry_points={"console_scripts": ["cloze = cloze.__main__:main"]},
+)
