@@ -1,6 +1,5 @@
 """absl's flagfiles, with two additions: the package's own are found from any folder, and typed flags always win."""
 
-import importlib.resources
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from absl import flags
 from cloze import storage
 from cloze.errors import ClozeError, require_known
 
-_PACKAGED = ("flags", "experiments")
+_PACKAGE = Path(__file__).parent.parent
 
 
 def expand(arguments: Sequence[str]) -> list[str]:
@@ -38,10 +37,8 @@ def _lines(name: str, including: tuple[Path, ...]) -> Iterator[str]:
 
 
 def _find(path: Path, beside: Path) -> Path:
-    places = [path, beside / path]
-    if path.parent.name in _PACKAGED and not path.is_absolute():
-        places.append(Path(str(importlib.resources.files(f"cloze.{path.parent.name}").joinpath(path.name))))
-    for place in places:
+    # flags/ and experiments/ are inside an installed package, and beside it in a checkout.
+    for place in (path, beside / path, _PACKAGE / path, _PACKAGE.parent / path):
         if place.is_file():
             return place.resolve()
     raise ClozeError(f"There is no flagfile {path}")

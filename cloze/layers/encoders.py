@@ -1,0 +1,54 @@
+"""The input layer's two GRUs. With their defaults and right-padded masks, both meet cuDNN's conditions."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+
+class ContextEncoder(keras.layers.Layer):
+    """Eq 1, and dropout on its output."""
+
+    def __init__(self, units: int, dropout: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units, self.rate = units, dropout
+        self.bigru = keras.layers.Bidirectional(keras.layers.GRU(units, return_sequences=True))
+        self.dropout = keras.layers.Dropout(dropout)
+
+    def build(self, vectors_shape: tuple) -> None:
+        self.bigru.build((None, None, vectors_shape[-1]))
+
+    def call(self, vectors: Any, real: Any, training: bool = False) -> Any:
+        """(batch, window, dimensions), bool (batch, window) -> (batch, window, 2 * units), zero at the padding."""
+        return self.dropout(self.bigru(vectors, mask=real), training=training)
+
+    def compute_output_shape(self, vectors_shape: tuple, real_shape: tuple) -> tuple:
+        return (*real_shape, 2 * self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"units": self.units, "dropout": self.rate}
+
+
+class CandidateEncoder(keras.layers.Layer):
+    """u_i: the last state of a GRU over an option's words."""
+
+    def __init__(self, units: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units = units
+        self.gru = keras.layers.GRU(units)
+
+    def build(self, vectors_shape: tuple) -> None:
+        self.gru.build((None, None, vectors_shape[-1]))
+
+    def call(self, vectors: Any, real: Any) -> Any:
+        """(..., words, dimensions), bool (..., words) -> (..., units)."""
+        *outer, length, dimensions = ops.shape(vectors)
+        # cuDNN refuses an empty sequence, so an option that is only padding counts as one word.
+        mask = ops.logical_or(ops.reshape(real, (-1, length)), ops.equal(ops.arange(length), 0))
+        return ops.reshape(self.gru(ops.reshape(vectors, (-1, length, dimensions)), mask=mask), (*outer, self.units))
+
+    def compute_output_shape(self, vectors_shape: tuple, real_shape: tuple) -> tuple:
+        return (*real_shape[:-1], self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"units": self.units}

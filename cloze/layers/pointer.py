@@ -1,0 +1,34 @@
+"""The output layer."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+IMPOSSIBLE = -1e9
+"""The logit of padding."""
+
+
+class GatedPointer(keras.layers.Layer):
+    """A one-step pointer network over gated candidates: Eq 3, and Eq 4 up to its softmax."""
+
+    def build(self, context_shape: tuple, candidates_shape: tuple) -> None:
+        width, policy = candidates_shape[-1], self.dtype_policy
+        self.context_gate = keras.layers.Dense(width, dtype=policy)  # W_1, b
+        self.candidate_gate = keras.layers.Dense(width, use_bias=False, dtype=policy)  # W_2
+        self.query = keras.layers.Dense(width, dtype=policy)  # W_o, b_o
+        self.context_gate.build(context_shape)
+        self.candidate_gate.build(candidates_shape)
+        self.query.build(context_shape)
+
+    def call(self, context: Any, candidates: Any, real: Any) -> Any:
+        """Float32 logits, (batch, blanks, options).
+
+        Args:
+            context: P_ctx, (batch, blanks, width).
+            candidates: C_i, (batch, blanks, options, another width).
+            real: bool, (batch, blanks, options); false for padding.
+        """
+        gates = ops.sigmoid(self.context_gate(context)[:, :, None] + self.candidate_gate(candidates))  # Eq 3
+        products = candidates * gates * self.query(context)[:, :, None]  # Eq 4
+        return ops.where(real, ops.sum(ops.cast(products, "float32"), axis=-1), IMPOSSIBLE)

@@ -1,0 +1,59 @@
+"""Questions in their windows, and the tensors that MPNet takes."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cloze.data.corpus import BLANK, BOUNDARY, word_hashes
+from cloze.ngrams.index import CONTEXTS, NgramIndex
+from cloze.pipeline.questions import ABSENT
+from cloze.pipeline.vocabulary import Vocabulary
+
+
+class Examples(NamedTuple):
+    windows: np.ndarray
+    """Word ids, (batch, window)."""
+    positions: np.ndarray
+    """(batch, blanks)."""
+    options: np.ndarray
+    """Phrase ids, (batch, blanks, options), padded with ABSENT."""
+    answers: np.ndarray
+    """(batch, blanks), padded with ABSENT."""
+
+
+@dataclasses.dataclass
+class Batcher:
+    """Knows what the word and phrase ids of some Examples stand for."""
+
+    words: Sequence[str]
+    phrases: np.ndarray
+    vocabulary: Vocabulary
+    index: NgramIndex | None
+
+    def __post_init__(self) -> None:
+        self._rows, self._hashes = self.vocabulary.rows(self.words), word_hashes(self.words)
+        self._phrases = np.pad(self.phrases, ((0, 1), (0, 0)), constant_values=BOUNDARY)  # ABSENT takes the last row
+        self._lengths = (self._phrases != BOUNDARY).sum(axis=1)
+
+    def inputs(self, examples: Examples) -> dict[str, np.ndarray]:
+        """The network's inputs; `cloze.models.mpnet.build` gives their shapes."""
+        options = np.ascontiguousarray(self._phrases[examples.options, : self._lengths[examples.options].max()])
+        if self.index:
+            counts = self.index.around(examples.windows, examples.positions, options, self._hashes)
+        else:
+            counts = np.zeros((*examples.options.shape, len(CONTEXTS)), np.float32)
+        words, options = self._rows[examples.windows], self._rows[options]
+        return {"words": words, "positions": examples.positions, "options": options, "counts": counts}
+
+    def show(self, examples: Examples, row: int) -> str:
+        """The first question of a window, for people to read. The answer is starred."""
+        words = ["___" if word == BLANK else self.words[word] for word in examples.windows[row] if word != BOUNDARY]
+        options = [self._text(phrase) for phrase in examples.options[row, 0] if phrase != ABSENT]
+        options[examples.answers[row, 0]] += "*"
+        words[examples.positions[row, 0]] = f"[{' | '.join(options)}]"
+        return " ".join(words)
+
+    def _text(self, phrase: int) -> str:
+        return " ".join(self.words[word] for word in self.phrases[phrase] if word != BOUNDARY)

@@ -1,0 +1,83 @@
+"""The training stream: labelled questions, mixed with ones constructed afresh from background text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from cloze.data.corpus import BOUNDARY, Corpus
+from cloze.errors import ClozeError
+from cloze.pipeline import matching
+from cloze.pipeline.batches import Batcher, Examples
+from cloze.pipeline.questions import ABSENT, Questions
+from cloze.pipeline.windows import Sites
+from cloze.settings import Sampling
+
+
+class Sampler:
+    """Draws examples. Without background text they are all labelled, which is MPNet; with it, this is SemiMPNet."""
+
+    def __init__(self, questions: Questions, background: Sequence[Corpus], sampling: Sampling, window: int) -> None:
+        self.questions, self.sampling, self.window = questions, sampling, window
+        self._labelled = Sites.of_blanks(questions.corpus, questions.positions)
+        ids = {word: number for number, word in enumerate(questions.corpus.words)}
+        texts = [corpus.renumbered(ids) for corpus in background]
+        self.words = list(ids)
+        self.word_counts = np.bincount(np.concatenate(texts or [questions.corpus.tokens]), minlength=len(ids))
+        self.constructs = bool(background)
+        if background:
+            text = Corpus(self.words, np.concatenate(texts))
+            places, self._found = matching.occurrences(text.tokens, questions.phrases)
+            if not len(places):
+                raise ClozeError("No option of the training questions occurs in the background text")
+            self.probabilities = matching.blank_probabilities(questions, self._found, sampling.gamma)
+            lengths = (questions.phrases != BOUNDARY).sum(axis=1, dtype=np.int32)
+            self._unlabelled = Sites(text, places, lengths[self._found], self.probabilities[self._found])
+            self._negatives = matching.Negatives(questions, sampling.exploration)
+
+    def draw(self, rows: int, rng: np.random.Generator) -> Examples:
+        if not self.constructs:
+            return self.labelled(rows, rng)
+        labelled = rng.binomial(rows, self.sampling.labelled_share)
+        parts = zip(self.labelled(labelled, rng), self.constructed(rows - labelled, rng), strict=True)
+        return Examples(*map(np.concatenate, parts))
+
+    def labelled(self, rows: int, rng: np.random.Generator) -> Examples:
+        chosen = self._labelled.draw(rows, self.sampling.blanks_per_window, self.window, rng)
+        real = chosen[chosen != ABSENT]
+        return self._examples(self._labelled, chosen, self.questions.options[real], self.questions.answers[real])
+
+    def constructed(self, rows: int, rng: np.random.Generator) -> Examples:
+        """Blanks by Eq 6, and wrong options by Eq 7."""
+        chosen = self._unlabelled.draw(rows, self.sampling.blanks_per_window, self.window, rng)
+        options, answers = self._negatives.draw(self._found[chosen[chosen != ABSENT]], rng)
+        return self._examples(self._unlabelled, chosen, options, answers)
+
+    def _examples(self, sites: Sites, chosen: np.ndarray, options: np.ndarray, answers: np.ndarray) -> Examples:
+        all_options = np.full((*chosen.shape, self.questions.options.shape[1]), ABSENT, np.int32)
+        all_answers = np.full(chosen.shape, ABSENT, np.int32)
+        all_options[chosen != ABSENT, : options.shape[1]], all_answers[chosen != ABSENT] = options, answers
+        return Examples(*sites.cut(chosen, self.window), all_options, all_answers)
+
+
+def stream(sampler: Sampler, batcher: Batcher, rows: int, seed: int, numbers: range) -> tf.data.Dataset:
+    """Batches of the network's inputs and their "answers".
+
+    A batch depends on the seed and its number alone. So a resumed run needs no state, and workers that take different
+    numbers never share a batch.
+    """
+
+    def draw(number: int) -> dict[str, np.ndarray]:
+        examples = sampler.draw(rows, np.random.default_rng([seed, number]))
+        return batcher.inputs(examples) | {"answers": examples.answers}
+
+    template = draw(0)
+    types = [value.dtype for value in template.values()]
+
+    def batch(number: tf.Tensor) -> dict[str, tf.Tensor]:
+        tensors = tf.numpy_function(lambda number: list(draw(number).values()), [number], types, stateful=False)
+        shapes = {name: value.shape for name, value in template.items()}
+        shapes["options"] = (*shapes["options"][:-1], None)
+        return {name: tf.ensure_shape(tensor, shapes[name]) for name, tensor in zip(template, tensors, strict=True)}
+
+    return tf.data.Dataset.range(numbers.start, numbers.stop, numbers.step).map(batch).prefetch(4)
