@@ -29,6 +29,13 @@ class GatedPointer(keras.layers.Layer):
             candidates: C_i, (batch, blanks, options, another width).
             real: bool, (batch, blanks, options); false for padding.
         """
-        gates = ops.sigmoid(self.context_gate(context)[:, :, None] + self.candidate_gate(candidates))  # Eq 3
-        products = candidates * gates * self.query(context)[:, :, None]  # Eq 4
-        return ops.where(real, ops.sum(ops.cast(products, "float32"), axis=-1), IMPOSSIBLE)
+        logits = self.point(candidates, self.candidate_gate(candidates), self.context_gate(context), self.query(context))
+        return ops.where(real, logits, IMPOSSIBLE)
+
+    @staticmethod
+    def point(candidates: Any, own_gate: Any, context_gate: Any, query: Any) -> Any:
+        candidates, own_gate, context_gate, query = (
+            ops.cast(value, "float32") for value in (candidates, own_gate, context_gate, query)
+        )
+        gated = candidates * ops.sigmoid(own_gate + ops.expand_dims(context_gate, 2))  # Eq 3
+        return ops.sum(gated * ops.expand_dims(query, 2), axis=-1)  # Eq 4

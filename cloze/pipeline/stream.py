@@ -71,6 +71,8 @@ def stream(sampler: Sampler, batcher: Batcher, rows: int, seed: int, numbers: ra
         examples = sampler.draw(rows, np.random.default_rng([seed, number]))
         return batcher.inputs(examples) | {"answers": examples.answers}
 
+    if batcher.index:
+        batcher.index.preload()
     template = draw(0)
     types = [value.dtype for value in template.values()]
 

@@ -5,7 +5,12 @@ from typing import Any
 import tensorflow as tf
 
 from cloze.layers.perspectives.dilated_convolution import DilatedConvolution
-from cloze.layers.tuned.fusion import fused
+from cloze.layers.tuned.fusion import compiled, fused
+
+
+@compiled
+def _activate(inputs: tf.Tensor, mask: tf.Tensor, scale: tf.Tensor, shift: tf.Tensor) -> tf.Tensor:
+    return tf.cast(tf.nn.relu(tf.cast(inputs, tf.float32) * scale + shift) * mask, inputs.dtype)
 
 
 @fused
@@ -15,7 +20,7 @@ def _normalise(inputs: tf.Tensor, mask: tf.Tensor, gamma: tf.Tensor, beta: tf.Te
     mean = tf.reduce_sum(values, (0, 1, 2)) / size
     variance = tf.maximum(tf.reduce_sum(values * values, (0, 1, 2)) / size - mean * mean, 0)
     scale = gamma * tf.math.rsqrt(variance + epsilon)
-    return tf.cast(tf.nn.relu(values * scale + (beta - mean * scale)) * mask, inputs.dtype), mean, variance
+    return _activate.python_function(inputs, mask, scale, beta - mean * scale), mean, variance
 
 
 @fused
@@ -25,18 +30,15 @@ def _maximum(features: tf.Tensor) -> tf.Tensor:
 
 class TunedConvolution(DilatedConvolution):
     def pooled(self, features: Any, real: Any, training: bool) -> Any:
-        features, mask = features[:, None], tf.cast(real, tf.float32)[:, None, :, None]
+        features, mask = tf.expand_dims(features, 1), tf.cast(real, tf.float32)[:, None, :, None]
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            kernel, rates = convolution.kernel.value[None], (1, *convolution.dilation_rate)
+            kernel, rates = tf.expand_dims(convolution.kernel, 0), (1, *convolution.dilation_rate)
+            features = tf.nn.conv2d(features, kernel, 1, "SAME", dilations=rates)
             if training:
-                features = tf.nn.conv2d(features, kernel, 1, "SAME", dilations=rates)
                 features, mean, variance = _normalise(features, mask, norm.gamma, norm.beta, norm.epsilon)
                 for moving, current in ((norm.moving_mean, mean), (norm.moving_variance, variance)):
                     moving.assign(moving * norm.momentum + current * (1 - norm.momentum))
-            else:  # batch norm is now linear, and folds into the kernel
+            else:
                 scale = norm.gamma * tf.math.rsqrt(norm.moving_variance + norm.epsilon)
-                kernel = tf.cast(tf.cast(kernel, tf.float32) * scale, features.dtype)
-                features = tf.nn.conv2d(features, kernel, 1, "SAME", dilations=rates)
-                features = tf.nn.bias_add(features, tf.cast(norm.beta - norm.moving_mean * scale, features.dtype))
-                features = tf.nn.relu(features) * tf.cast(mask, features.dtype)
+                features = _activate(features, mask, scale, norm.beta - norm.moving_mean * scale)
         return _maximum(features)

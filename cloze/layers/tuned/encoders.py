@@ -22,10 +22,18 @@ class DistinctWords(keras.layers.Layer):
 
 
 class DistinctOptions(keras.layers.Layer):
-    def call(self, options: Any) -> tuple[Any, Any]:
-        """(batch, blanks, options, words) -> the distinct options, (options, words), and the index of each in them."""
+    def call(self, options: Any) -> tuple[Any, Any, Any]:
+        """Takes options, (batch, blanks, options, words).
+
+        Returns:
+            The words of the distinct options: all their first words, then their second words, and so on.
+            For each of those, which word of which distinct option it is: (words, 2).
+            Which distinct option stands where: (batch, blanks, options).
+        """
         distinct, index = tf.raw_ops.UniqueV2(x=tf.reshape(options, (-1, tf.shape(options)[-1])), axis=[0])
-        return tf.ensure_shape(distinct, (None, None)), tf.reshape(index, tf.shape(options)[:-1])
+        by_step = tf.transpose(tf.ensure_shape(distinct, (None, None)))
+        steps = tf.where((by_step != BOUNDARY) | (tf.range(tf.shape(by_step)[0]) == 0)[:, None])
+        return tf.gather_nd(by_step, steps), tf.cast(steps, tf.int32), tf.reshape(index, tf.shape(options)[:-1])
 
 
 class TunedContextEncoder(ContextEncoder):
@@ -74,17 +82,20 @@ def _parted(upstream: Any, noise: Any, threshold: int) -> Any:
 class TunedCandidateEncoder(CandidateEncoder):
     """Most options are one word, so each later step takes only those that go on."""
 
-    def call(self, vectors: Any, real: Any, index: Any) -> Any:  # type: ignore[override]
-        """`vectors` and `real` are those of the distinct options, and `index` says which stands where."""
-        cell = self.gru.cell
+    def call(self, vectors: Any, steps: Any, index: Any) -> Any:  # type: ignore[override]
+        """Takes what DistinctOptions gives, with vectors in the place of words."""
+        cell, options = self.gru.cell, tf.reduce_max(index) + 1
+        first, later = tf.split(vectors, [options, -1])
+        word_of, option_of = tf.unstack(steps[options:], 2, axis=1)
 
         def step(word: Any, states: Any) -> tuple[Any, Any]:
-            rows = tf.where(real[:, word])
-            advanced, _ = cell.call(tf.gather_nd(vectors[:, word], rows), [tf.gather_nd(states, rows)])
+            own = tf.where(word_of == word)
+            rows = tf.gather(option_of, own)
+            advanced, _ = cell.call(tf.gather_nd(later, own), [tf.gather_nd(states, rows)])
             return word + 1, tf.tensor_scatter_nd_update(states, rows, advanced)
 
-        first, _ = cell.call(vectors[:, 0], [tf.zeros((1, self.units))])
-        _, states = tf.while_loop(lambda word, _: word < tf.shape(real)[1], step, (1, first))
+        states, _ = cell.call(first, [tf.zeros((1, self.units))])
+        _, states = tf.while_loop(lambda word, _: word <= tf.reduce_max(word_of), step, (1, states))
         return tf.gather(states, index)
 
     def compute_output_shape(self, vectors_shape: tuple, index_shape: tuple) -> tuple:

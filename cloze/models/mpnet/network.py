@@ -14,6 +14,7 @@ from cloze.layers.embedding import WordEmbedding
 from cloze.layers.encoders import CandidateEncoder, ContextEncoder
 from cloze.layers.pointer import GatedPointer
 from cloze.layers.tuned.encoders import DistinctOptions, DistinctWords, TunedCandidateEncoder, TunedContextEncoder
+from cloze.layers.tuned.pointer import TunedPointer
 from cloze.ngrams.index import CONTEXTS
 from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network
@@ -42,8 +43,8 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     if tuned:
         distinct, index = DistinctWords()(words)
         states = TunedContextEncoder(units, settings.dropout, dtype=dtype, name="context")(embed(distinct), real, index)
-        distinct, index = DistinctOptions()(options)
-        candidates = TunedCandidateEncoder(units, name="candidates")(embed(distinct), _real(distinct), index)
+        distinct, steps, index = DistinctOptions()(options)
+        candidates = TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)
     else:
         states = ContextEncoder(units, settings.dropout, name="context")(embed(words), real)
         candidates = CandidateEncoder(units, name="candidates")(embed(options), _real(options))
@@ -60,7 +61,8 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     # Output layer. With no view of the context, P_ctx is a constant.
     context = keras.layers.Concatenate(dtype=dtype)(of_context or [ops.zeros_like(counts[:, :, 0, :1])])
     candidates = keras.layers.Concatenate(dtype=dtype)(of_candidates)
-    logits = GatedPointer(dtype=dtype, name="pointer")(context, candidates, _real(options[..., 0]))
+    pointer = (TunedPointer if tuned else GatedPointer)(dtype=dtype, name="pointer")
+    logits = pointer(context, candidates, _real(options[..., 0]))
     return keras.Model(inputs, logits, name="mpnet")
 
 

@@ -22,6 +22,7 @@ from cloze.pipeline.windows import Sites
 from cloze.settings import Arithmetic, Network
 
 BATCH = 64
+_MANY = 2000  # questions
 _WEIGHTS, _NGRAMS = "weights.npz", "ngrams"
 
 
@@ -50,6 +51,8 @@ class MPNet:
         sites = Sites.of_blanks(questions.corpus, questions.positions)
         batcher = Batcher(questions.corpus.words, questions.phrases, self.vocabulary, self.index)
         blanks, predict = blanks_of(passages), self._predict.get_concrete_function()
+        if self.index and len(blanks) > _MANY:
+            self.index.preload()
 
         def score_batch(start: int) -> np.ndarray:
             chosen = np.minimum(np.arange(start, start + BATCH), len(blanks) - 1)[:, None]
