@@ -23,12 +23,14 @@ setup(
         "absl-py>=2.5,<3",
         "filelock>=4.7,<5",
         "huggingface-hub>=2.9,<3",
+        "importlib-resources>=6",  # tensorflow-datasets imports it without asking for it
         "kenlm>=0.3,<0.4",
         "keras>=3.16,<4",
         "llvmlite>=0.50,<1",
         "nltk>=3.10,<4",
         "numba>=0.68,<1",
         "numpy>=2.4,<3",
+        "psutil>=7,<8",
         "pyarrow>=27",
         "requests>=2.34,<3",
         "safetensors>=0.8,<1",
@@ -42,7 +44,7 @@ setup(
     ],
     extras_require={
         "cuda": ["tensorflow[and-cuda]>=2.22,<2.23"],
-        "dev": ["hypothesis>=6.179", "mypy>=2.5,<3", "pytest>=9", "ruff>=0.17,<0.18"],
+        "dev": ["hypothesis>=6.179", "jax>=0.10", "mypy>=2.5,<3", "pytest>=9", "ruff>=0.17,<0.18"],
     },
     entry_points={"console_scripts": ["cloze = cloze.__main__:main"]},
 )

@@ -1,6 +1,6 @@
 """Measures a model's accuracy on questions that have a key.
 
-    cloze evaluate --model=NAME_OR_FOLDER --dataset=cloth --split=test --data_dir=data --format=json
+cloze evaluate --model=NAME_OR_FOLDER --dataset=cloth --split=test --data_dir=data --format=json
 """
 
 import json

@@ -1,7 +1,6 @@
 """Decides what `auto` means on this machine."""
 
-import os
-
+import numba
 import tensorflow as tf
 from llvmlite import binding as llvm
 
@@ -24,7 +23,7 @@ def has_bfloat16() -> bool:
 
 
 def processor() -> str:
-    return f"{os.cpu_count()} CPU cores ({llvm.get_host_cpu_name()})"
+    return f"CPU ({llvm.get_host_cpu_name()}, cores: {numba.config.NUMBA_DEFAULT_NUM_THREADS})"
 
 
 def resolve(asked: Arithmetic) -> Arithmetic:

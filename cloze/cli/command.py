@@ -29,7 +29,6 @@ class Call:
     positional: list[str]
 
 
-
 def run(
     usage: str | None,
     define: Callable[[flags.FlagValues], None],

@@ -45,7 +45,9 @@ class Catalog:
             for path in sorted(folder.glob("*"))
             if _SUFFIXES.sub("", path.name.lower()) == name.lower()
         ]
-        return next((path for path in (*named, self.data_dir / name, Path(name), _PACKAGE / name) if path.exists()), None)
+        return next(
+            (path for path in (*named, self.data_dir / name, Path(name), _PACKAGE / name) if path.exists()), None
+        )
 
     def require(self, name: str) -> Path:
         if path := self.find(name):

@@ -18,7 +18,8 @@ _SIEVE = 1 << 25
 def similar_pairs(corpus: Corpus, passages: Corpus) -> Iterator[tuple[int, int]]:
     """Each (document, passage) whose word sets have a Jaccard similarity above 0.85 (section 3.1)."""
     sets = [set(passages.hashes[ids].tolist()) for ids in passages.documents()]
-    frequency = collections.Counter(itertools.chain.from_iterable(sets))
+    counts = np.bincount(corpus.tokens[:_BLOCK])
+    frequency = collections.Counter(dict(zip(corpus.hashes[: len(counts)].tolist(), counts.tolist(), strict=True)))
     # Such a document lacks under 15% of the passage's words, so it has over half of the rarest 30%.
     rarest = [sorted(words, key=frequency.__getitem__)[: int(2 * (1 - JACCARD) * len(words)) + 1] for words in sets]
     for document, passage in _containing(corpus, [np.array(words, np.uint64) for words in rarest], 1, 0.5):
@@ -46,12 +47,12 @@ def _containing(corpus: Corpus, probes: Sequence[np.ndarray], n: int, share: flo
     grams, gram_ids = np.unique(np.concatenate(probes), return_inverse=True)
     owners = _incidence(gram_ids, np.repeat(np.arange(len(probes)), sizes), (len(grams), len(probes)))
     sieve = np.zeros(_SIEVE, bool)
-    sieve[grams % _SIEVE] = True
+    sieve[grams & (_SIEVE - 1)] = True
     edges = corpus.boundaries
     firsts = np.unique(np.searchsorted(edges, [*range(0, edges[-1], _BLOCK), edges[-1]]))
     for first, last in itertools.pairwise(firsts):
         hashes = _ngram_hashes(corpus.hashes[corpus.tokens[edges[first] : edges[last]]], n)
-        places = np.flatnonzero(sieve[hashes % _SIEVE])
+        places = np.flatnonzero(sieve[hashes & (_SIEVE - 1)])
         ids = np.minimum(np.searchsorted(grams, hashes[places]), len(grams) - 1)
         hit = grams[ids] == hashes[places]
         documents = np.searchsorted(edges, edges[first] + places[hit], "right") - 1 - first

@@ -52,7 +52,8 @@ class Store:
             corpus, dropped = Corpus.load(whole), self._leaks(whole, leak_filter)
             if len(dropped) == len(corpus):
                 raise ClozeError(f"Every document of the corpus {name!r} copies a passage of the dataset")
-            progress.say(f"The {leak_filter} leak filter drops {len(dropped):,} of {len(corpus):,} documents of {name}")
+            if dropped:
+                progress.say(f"The {leak_filter} leak filter drops {len(dropped):,} of {name}'s {len(corpus):,} texts")
             kept = (corpus[number] for number in range(len(corpus)) if number not in dropped)
             write_corpus(folder, kept, lambda: corpus.words)
 

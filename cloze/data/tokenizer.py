@@ -16,13 +16,14 @@ from nltk.tokenize.destructive import NLTKWordTokenizer
 from cloze.data.corpus import BLANK_MARK, RESERVED_WORDS
 
 _ABBREVIATIONS = ("mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "etc", "inc", "ltd")
-_CONTRACTION_PARTS = "cannot|gimme|gonna|gotta|lemme|wanna|more|ye|is|was|tis|twas|ll|re|ve"
+_CONTRACTIONS = ("cannot", "gimme", "gonna", "gotta", "lemme", "wanna", "more", "ye", "is", "was", "tis", "twas")
+_SPECIAL_WORDS = frozenset((*_ABBREVIATIONS, *_CONTRACTIONS, "ll", "re", "ve"))
 _LETTER = r"[^\W\d_]"
 # A full stop ends a sentence unless it follows an abbreviation, or a single letter other than "I".
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS) + r"(?<!(?<![\w'])[^\W\d_i]\.)"
 _SENTENCE_END = re.compile(rf"""(\.{_NOT_ABBREVIATED}["')\]}}>»]*) """, re.IGNORECASE)
-_SPECIAL_WORD = rf"(?i:{'|'.join(_ABBREVIATIONS)}|{_CONTRACTION_PARTS})(?!{_LETTER})"
-_ORDINARY_RUN = re.compile(rf"(?<!{_LETTER})(?!{_SPECIAL_WORD}){_LETTER}{{2,}}(?!(?<=[nN])'[tT])|\d+")
+_SPECIAL_WORD = rf"(?i:{'|'.join(sorted(_SPECIAL_WORDS))})(?:(?i:n't)|(?!{_LETTER}))"
+_ORDINARY_RUN = re.compile(rf"(?<!{_LETTER})(?={_LETTER}{{2}})(?!{_SPECIAL_WORD}){_LETTER}{{2,}}(?!(?<=[nN])'[tT])|\d+")
 _MISSING_SPACE = re.compile(r"\.(?<=[A-Za-z]{2}\.)(?=[A-Z][a-z]|[IA]\b(?!\.))")
 _STRAIGHT_QUOTES = str.maketrans("‘’`´“”„", "''''\"\"\"")
 _MOST_CHUNKS = 3_000_000  # remembered at once, which bounds memory
@@ -55,6 +56,8 @@ def _template(shape: str) -> str:
 
 
 def _chunk_tokens(chunk: str) -> list[str]:
+    if chunk.isalpha() and chunk.isascii() and (word := chunk.lower()) not in _SPECIAL_WORDS:
+        return [word]
     runs = []
 
     def mask(run: re.Match[str]) -> str:

@@ -1,9 +1,13 @@
 """The input layer's two GRUs. With their defaults and right-padded masks, both meet cuDNN's conditions."""
 
+import warnings
 from typing import Any
 
 import keras
 from keras import ops
+
+# Keras' GRUs apply the mask that they are given, and then warn that they do not pass it on. Masks here are explicit.
+warnings.filterwarnings("ignore", r"Layer '\w+' \(of type (GRU|Bidirectional)\) was passed an input with a mask")
 
 
 class ContextEncoder(keras.layers.Layer):

@@ -29,7 +29,9 @@ class GatedPointer(keras.layers.Layer):
             candidates: C_i, (batch, blanks, options, another width).
             real: bool, (batch, blanks, options); false for padding.
         """
-        logits = self.point(candidates, self.candidate_gate(candidates), self.context_gate(context), self.query(context))
+        logits = self.point(
+            candidates, self.candidate_gate(candidates), self.context_gate(context), self.query(context)
+        )
         return ops.where(real, logits, IMPOSSIBLE)
 
     @staticmethod

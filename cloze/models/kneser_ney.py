@@ -36,7 +36,9 @@ class NgramLanguageModel:
         for blank, at, phrases in zip(blanks_of(passages), questions.positions, questions.options, strict=True):
             before, after = known(tokens[at - 1 :: -1][:reach])[::-1], known(tokens[at + 1 :][:reach])
             begins = len(before) < reach and tokens[at - len(before) - 1] != BLANK
-            fillers = [known(questions.phrases[p]) if spoken(o) else [] for o, p in zip(blank.options, phrases, strict=False)]
+            fillers = [
+                known(questions.phrases[p]) if spoken(o) else [] for o, p in zip(blank.options, phrases, strict=False)
+            ]
             texts = (" ".join(before + filler + after) for filler in fillers)
             scores.append(softmax([math.log(10) * self._model.score(text, bos=begins, eos=False) for text in texts]))
         return scores

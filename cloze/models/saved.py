@@ -1,4 +1,4 @@
-"""A saved model is one folder. Its model.json names the kind, and the module of that name opens the rest."""
+"""A saved model is one folder. Its model.json names the kind, whose module opens the rest."""
 
 import importlib
 from pathlib import Path
@@ -8,7 +8,8 @@ from cloze.errors import require_known
 from cloze.models.scorer import Scorer
 
 DESCRIPTION = "model.json"
-KINDS = ("mpnet", "gpt2", "kneser_ney", "interpolation")
+KINDS = {"mpnet": "mpnet.scorer", "gpt2": "gpt2", "kneser_ney": "kneser_ney", "interpolation": "interpolation"}
+"""The module of cloze.models that has each kind's `load`. They are slow to import, so only one is."""
 
 
 def load(name: str | Path) -> Scorer:
@@ -17,6 +18,10 @@ def load(name: str | Path) -> Scorer:
         if (folder / DESCRIPTION).exists():
             description = storage.read_record(folder / DESCRIPTION)
             with storage.reading(folder):
-                require_known("kind of model", description["kind"], KINDS)
-                return importlib.import_module(f"cloze.models.{description['kind']}").load(folder, description["settings"])
-    return importlib.import_module("cloze.models.gpt2").load(Path(), {"pretrained": str(name)})
+                return _load(description["kind"], folder, description["settings"])
+    return _load("gpt2", Path(), {"pretrained": str(name)})
+
+
+def _load(kind: str, folder: Path, settings: dict) -> Scorer:
+    require_known("kind of model", kind, KINDS)
+    return importlib.import_module(f"cloze.models.{KINDS[kind]}").load(folder, settings)

@@ -109,7 +109,9 @@ def _lines(windows: np.ndarray, positions: np.ndarray, options: np.ndarray, hash
             lines[number, end] = hashes[options[row, blank, option, end - reach]]
             end += 1
         stop = end
-        while stop - end < min(reach, windows.shape[1] - position - 1) and windows[row, position + stop - end + 1] > BLANK:
+        while (
+            stop - end < min(reach, windows.shape[1] - position - 1) and windows[row, position + stop - end + 1] > BLANK
+        ):
             lines[number, stop] = hashes[windows[row, position + stop - end + 1]]
             stop += 1
         edges[number] = start, end, stop

@@ -33,7 +33,9 @@ def train(
     standing, batches = checkpoint.standing, stepper.batches(checkpoint.standing.step)
     progress.say(f"{'Resuming after step ' + str(standing.step) if standing.step else 'Training'} on {devices}")
     writer = tf.summary.create_file_writer(str(run)) if devices.is_chief else tf.summary.create_noop_writer()
-    bar = progress.bar("Training", initial=standing.step, total=schedule.max_steps, unit="step", smoothing=0.05, delay=0)
+    bar = progress.bar(
+        "Training", initial=standing.step, total=schedule.max_steps, unit="step", smoothing=0.05, delay=0
+    )
     with contextlib.closing(writer), writer.as_default(), bar, _deferred_interrupt(not devices.many_workers) as stop:
         for name, text in texts.items():
             tf.summary.text(name, text, 0)

@@ -33,6 +33,7 @@ def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, bac
 
     @tf.custom_gradient
     def run(table: Any, kernel: Any, bias: Any) -> tuple[Any, Callable[..., Any]]:
+        table, kernel, bias = map(tf.stop_gradient, (table, kernel, bias))  # or an eager tape would trace the loop
         states, *saved = _forward(table, index, real, kernel, bias, backwards, True)
 
         def gradient(upstream: Any) -> tuple[Any, Any, Any]:
@@ -75,7 +76,9 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
         new = (c + z * (state - c)) * real[time]
         return new, [new, state, z, r, c, p_c] if keep else [new]
 
-    return _scan(step, tf.zeros((batch, units)), [(batch, units)] * (6 if keep else 1), kernel.dtype, steps, backwards)[1]
+    return _scan(step, tf.zeros((batch, units)), [(batch, units)] * (6 if keep else 1), kernel.dtype, steps, backwards)[
+        1
+    ]
 
 
 @compiled

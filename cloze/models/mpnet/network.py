@@ -13,8 +13,6 @@ from cloze.layers import perspectives
 from cloze.layers.embedding import WordEmbedding
 from cloze.layers.encoders import CandidateEncoder, ContextEncoder
 from cloze.layers.pointer import GatedPointer
-from cloze.layers.tuned.encoders import DistinctOptions, DistinctWords, TunedCandidateEncoder, TunedContextEncoder
-from cloze.layers.tuned.pointer import TunedPointer
 from cloze.ngrams.index import CONTEXTS
 from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network
@@ -40,11 +38,15 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     # Input layer
     embed = WordEmbedding(*vectors.shape, len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
     real, units = _real(words), settings.hidden_units
-    if tuned:
-        distinct, index = DistinctWords()(words)
-        states = TunedContextEncoder(units, settings.dropout, dtype=dtype, name="context")(embed(distinct), real, index)
-        distinct, steps, index = DistinctOptions()(options)
-        candidates = TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)
+    if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
+        from cloze.layers.tuned import encoders
+        from cloze.layers.tuned.pointer import TunedPointer
+
+        distinct, index = encoders.DistinctWords()(words)
+        encoder = encoders.TunedContextEncoder(units, settings.dropout, dtype=dtype, name="context")
+        states = encoder(embed(distinct), real, index)
+        distinct, steps, index = encoders.DistinctOptions()(options)
+        candidates = encoders.TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)
     else:
         states = ContextEncoder(units, settings.dropout, name="context")(embed(words), real)
         candidates = CandidateEncoder(units, name="candidates")(embed(options), _real(options))

@@ -14,7 +14,9 @@ from cloze.training.recipes import BaseRecipe
 class Recipe(BaseRecipe):
     def asked(self) -> dict[str, Any]:
         sources = flatten(self.settings.sources)
-        return flatten(self.settings.smoothing) | {name: sources[name] for name in ("ngram_corpus", "ngram_words", "leak_filter")}
+        return flatten(self.settings.smoothing) | {
+            name: sources[name] for name in ("ngram_corpus", "ngram_words", "leak_filter")
+        }
 
     def inputs(self) -> dict[str, Any]:
         return {"ngrams": describe_corpus(self.store.ngram_corpus(self.settings.sources))}

@@ -13,8 +13,8 @@ from cloze.data.corpus import Corpus
 from cloze.data.store import describe_corpus, describe_vectors
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
-from cloze.models.mpnet import MPNet
 from cloze.models.mpnet.network import needs_counts
+from cloze.models.mpnet.scorer import MPNet
 from cloze.ngrams.build import build_index
 from cloze.ngrams.index import NgramIndex
 from cloze.pipeline.batches import Batcher
@@ -58,7 +58,9 @@ class Recipe(BaseRecipe):
         texts = {"settings": "\n".join(f"    --{name}={_flag(value)}" for name, value in self.resolved().items())}
         if self.sampler.constructs:
             examples = self.sampler.constructed(_SHOWN_EXAMPLES, np.random.default_rng(0))
-            texts["constructed"] = "\n".join(f"    {self.batcher.show(examples, row)}" for row in range(_SHOWN_EXAMPLES))
+            texts["constructed"] = "\n".join(
+                f"    {self.batcher.show(examples, row)}" for row in range(_SHOWN_EXAMPLES)
+            )
         return loop.train(stepper, run, lambda: marker.summary(predictions(self.model.score(marker.passages))), texts)
 
     def save(self, folder: Path) -> None:
@@ -77,14 +79,16 @@ class Recipe(BaseRecipe):
         tf.config.experimental.enable_op_determinism()
         with self.devices.strategy.scope():
             model = self.model = MPNet(given.network, hardware.resolve(given.arithmetic), vectors, self._index())
-        batcher = self.batcher = Batcher(sampler.words, questions.phrases, model.vocabulary, model.index)
+        self.batcher = Batcher(sampler.words, questions.phrases, model.vocabulary, model.index)
 
         def loss(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
             logits = model.network({name: batch[name] for name in model.network.input}, training=True)
             return cross_entropy(logits, batch["answers"])
 
-        task = Task(model.network, model.weights, lambda rows, numbers: stream(sampler, batcher, rows, seed, numbers), loss)
-        return Stepper(task, given.schedule, self.devices)
+        return Stepper(Task(model.network, model.weights, self.batches, loss), given.schedule, self.devices)
+
+    def batches(self, rows: int, numbers: range) -> tf.data.Dataset:
+        return stream(self.sampler, self.batcher, rows, self.settings.schedule.seed, numbers)
 
     @functools.cached_property
     def _background(self) -> dict[str, Path]:

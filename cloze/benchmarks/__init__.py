@@ -1,0 +1,1 @@
+"""What `cloze benchmark` measures."""

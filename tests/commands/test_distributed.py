@@ -1,0 +1,58 @@
+"""tf.distribute for real: two logical CPU devices, and two worker processes on loopback."""
+
+import contextlib
+import json
+import socket
+
+import numpy as np
+import pytest
+
+ARGUMENTS = ["--flagfile=experiments/demo.flags", "--rows=SemiMPNet", "--max_steps=6", "--validate_every=3"]
+ARGUMENTS += ["--kernels=stock", "--dropout=0"]
+ON_TWO_DEVICES = """
+import tensorflow as tf
+from cloze import train
+tf.config.set_visible_devices([], "GPU")
+tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2)
+train.main()
+"""
+
+
+@pytest.fixture(scope="module")
+def mirrored(cloze):
+    (cloze.folder / "two_devices.py").write_text(ON_TWO_DEVICES)
+    assert "2 replicas under MirroredStrategy" in cloze(*ARGUMENTS, "--output_dir=mirrored", module="two_devices").err
+    return np.load(next(cloze.folder.glob("mirrored/*/checkpoint.npz")))
+
+
+def test_two_devices_share_each_batch(mirrored):
+    assert (mirrored["step"], mirrored["questions"]) == (6, 6 * 32)
+
+
+def test_two_workers_train_the_same_model_and_only_the_chief_writes(cloze, mirrored):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
+        cluster = {"worker": [f"127.0.0.1:{each.getsockname()[1]}" for each in sockets]}
+    workers = [
+        cloze.start(
+            "train",
+            *ARGUMENTS,
+            f"--output_dir=worker{index}",
+            env={
+                "TF_CONFIG": json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}}),
+                "CUDA_VISIBLE_DEVICES": "",
+            },
+        )
+        for index in range(2)
+    ]
+    try:
+        (table, log), (nothing, other_log) = (worker.communicate(timeout=200) for worker in workers)
+    finally:
+        for worker in workers:
+            worker.kill()
+    assert [worker.returncode for worker in workers] == [0, 0], log + other_log
+    assert "SemiMPNet" in table and not nothing
+    assert not (cloze.folder / "worker1").exists()
+    trained = np.load(next(cloze.folder.glob("worker0/*/checkpoint.npz")))
+    for name in set(mirrored) - {"seconds"}:
+        np.testing.assert_allclose(trained[name], mirrored[name], rtol=1e-3, atol=1e-4, err_msg=name)

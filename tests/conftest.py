@@ -1,0 +1,118 @@
+import http.server
+import json
+import os
+import subprocess
+import sys
+import threading
+import types
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from cloze.cli import command
+from cloze.data import cloth
+from cloze.data.corpus import Corpus, join
+from cloze.data.tokenizer import Tokenizer
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "cloze" / "sample"
+
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis.settings.load_profile("quick")
+command.import_tensorflow()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return {split: cloth.read_split(SAMPLE / "questions", split) for split in cloth.SPLITS}
+
+
+@pytest.fixture(scope="session")
+def corpus_of():
+    def make(*texts):
+        tokenizer = Tokenizer()
+        tokens = join(map(tokenizer.encode, texts))
+        return Corpus(tokenizer.words, tokens)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data" / "CLOTH.zip").exists():
+        pytest.skip("needs the real data in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hub():
+    if not os.environ.get("CI"):
+        pytest.skip("downloads a model from the Hugging Face hub; set CI=true to run it")
+
+
+class Cloze:
+    """Runs the real commands in a subprocess, outside the checkout and with a cache of their own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *arguments, env=None, module="cloze", **options):
+        hub_cache = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+        env = os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache"), "HF_HOME": hub_cache} | (env or {})
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.PIPE, "text": True}
+        line = [sys.executable, "-m", module, *map(str, arguments)]
+        return subprocess.Popen(line, cwd=self.folder, env=env, **pipes, **options)
+
+    def __call__(self, *arguments, stdin="", fails=False, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(stdin, timeout=400)
+        assert (process.returncode != 0) == fails, err
+        assert "Traceback" not in err, err
+        return types.SimpleNamespace(out=out, err=err)
+
+    @staticmethod
+    def rows(path):
+        return {row["name"]: row for row in json.loads(path.read_text())["rows"]}
+
+
+@pytest.fixture(scope="session")
+def cloze(tmp_path_factory):
+    return Cloze(tmp_path_factory.mktemp("commands"))
+
+
+@pytest.fixture(scope="session")
+def demo(cloze):
+    """A short run of the demo experiment."""
+    arguments = ["--flagfile=experiments/demo.flags", "--max_steps=40", "--validate_every=10", "--output_dir=demo"]
+    run = cloze(*arguments, module="cloze.train")
+    folder = cloze.folder / "demo"
+    return types.SimpleNamespace(arguments=arguments, folder=folder, rows=cloze.rows(folder / "demo.json"), **vars(run))
+
+
+@pytest.fixture
+def server():
+    """A web server on loopback. `files` maps paths to bodies; it cuts those in `broken` short."""
+    state = types.SimpleNamespace(files={}, broken=set(), asked=[])
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            state.asked.append(self.path)
+            if self.path not in state.files:
+                return self.send_error(404)
+            body = state.files[self.path]
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return self.wfile.write(body[: len(body) // 2] if self.path in state.broken else body)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        state.url = f"http://127.0.0.1:{httpd.server_port}"
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield state
+        httpd.shutdown()

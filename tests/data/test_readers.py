@@ -1,0 +1,81 @@
+import json
+import lzma
+import shutil
+
+import numpy as np
+import pytest
+
+from cloze.data import cloth
+from cloze.data.documents import read_documents
+from cloze.data.vectors import Vectors
+from cloze.errors import ClozeError
+
+RECORD = {"article": "I  _  tea and _.", "options": [["like", "are"], ["cake", "go", "put up with"]], "answers": "AA"}
+
+
+@pytest.mark.parametrize("packing", [None, "zip", "gztar", "xztar"])
+def test_archives_read_like_folders_in_sorted_order(tmp_path, packing):
+    for name in ("middle/middle2", "high/high9", "high/high10"):
+        path = tmp_path / "in" / "CLOTH" / "test" / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(RECORD | {"source": path.stem}, indent=2), encoding="utf-8-sig")
+        path.with_name(f"._{path.name}").write_bytes(b"\0")
+    source = (
+        tmp_path / shutil.make_archive(tmp_path / "packed", packing, tmp_path / "in") if packing else tmp_path / "in"
+    )
+    passages = cloth.read_split(source, "test")
+    assert [passage.name.rsplit("/")[-1] for passage in passages] == ["high10.json", "high9.json", "middle2.json"]
+    assert [passage.level for passage in passages] == ["high", "high", "middle"]
+    assert passages[0].filled() == "I  like  tea and cake."
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"article": "one _ only"}, "1 blanks, but 2 sets"),
+        ({"answers": ["A", "D"]}, "blank 2 is not one of its 3"),
+        ({"answers": ["A", 1]}, "must be a letter"),
+        ({"options": [["one"], ["a", "b"]]}, "blank 1 needs 2"),
+        ({"options": None}, "expected an object"),
+    ],
+)
+def test_bad_records_are_named(change, message):
+    with pytest.raises(ClozeError, match=f"exam.json: .*{message}"):
+        cloth.parse_json(json.dumps(RECORD | change), "exam.json")
+
+
+def test_truncated_archive_is_named(tmp_path):
+    (tmp_path / "text.xz").write_bytes(lzma.compress(np.random.default_rng(0).bytes(50_000))[:20_000])
+    with pytest.raises(ClozeError, match=r"text\.xz"):
+        list(read_documents(tmp_path))
+
+
+def test_each_kind_of_corpus_file(tmp_path):
+    (tmp_path / "a.xz").write_bytes(lzma.compress(b'<doc id="1">\nOne\n</doc>\n<doc id="2">\nTwo\n</doc>\n'))
+    (tmp_path / "b1.txt").write_text(json.dumps({"article": "Race", "questions": ["first"]}))
+    (tmp_path / "b2.txt").write_text(json.dumps({"article": "Race", "questions": ["second"]}))
+    (tmp_path / "c").write_text('{"id": 1, "text": "Three"}\n{"id": 2, "text": "Four"}\n')
+    notices = b"Licence\n*** START OF THIS PROJECT GUTENBERG EBOOK ***\n_Five_ \xe9\nEnd of the Project Gutenberg EBook"
+    (tmp_path / "d.txt").write_bytes(notices)
+    assert [text.strip() for text in read_documents(tmp_path)] == ["One", "Two", "Race", "Three", "Four", "Five \ufffd"]
+
+
+def test_vectors_keep_lower_case_words_without_spaces(tmp_path):
+    (tmp_path / "glove.txt").write_text(
+        "the 1 2\nThe 3 4\n. . . 5 6\nat name@x 7 8\n. 9 10\nthe 0 0\ncat 1 1\ndog 2 2\n"
+    )
+    vectors = Vectors.read(tmp_path / "glove.txt", 3)
+    assert vectors.words == ["the", ".", "cat"]
+    assert vectors.matrix.tolist() == [[1, 2], [9, 10], [1, 1]]
+
+
+def test_a_short_vector_is_named(tmp_path):
+    (tmp_path / "glove.txt").write_text("the 1 2\ncat 1\n")
+    with pytest.raises(ClozeError, match="vector 2"):
+        Vectors.read(tmp_path / "glove.txt", 10)
+
+
+def test_real_cloth(shared):
+    passages = cloth.read_split(shared / "data" / "CLOTH.zip", "test")
+    sizes = [sum(len(passage.blanks) for passage in passages if passage.level == level) for level in cloth.LEVELS]
+    assert sizes == [3198, 8318]

@@ -1,0 +1,35 @@
+import kenlm
+import numpy as np
+import pytest
+
+from cloze.models.kneser_ney import NgramLanguageModel
+from cloze.ngrams.kneser_ney import discounts, write_arpa
+from cloze.passage import Blank, Passage
+
+
+@pytest.mark.parametrize("order", [2, 3, 5])
+@pytest.mark.parametrize("documents", [1, 20])
+def test_every_context_gives_a_distribution(sample, corpus_of, tmp_path, order, documents):
+    corpus = corpus_of(*(passage.filled() for passage in sample["train"][:documents]))
+    write_arpa(corpus, order, tmp_path / "model.arpa")
+    model = kenlm.Model(str(tmp_path / "model.arpa"))
+    for context in ("", "every saturday lena goes", "to the", "never seen before"):
+        scores = [
+            list(model.full_scores(f"{context} {word}", eos=False))[-1][0] for word in [*corpus.words[2:], "</s>", "?!"]
+        ]
+        assert np.power(10, scores).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_discounts_follow_chen_and_goodman():
+    y = 50 / (50 + 2 * 20)
+    expected = [0, 1 - 2 * y * 20 / 50, 2 - 3 * y * 10 / 20, 3 - 4 * y * 6 / 10]
+    assert discounts(np.repeat([1, 2, 3, 4, 9], [50, 20, 10, 6, 3])) == pytest.approx(expected)
+
+
+def test_the_scorer_reads_both_sides_and_phrases(corpus_of, tmp_path):
+    write_arpa(corpus_of("I put on my coat .", "I had lunch today .", "I put up with it ."), 3, tmp_path / "model.arpa")
+    blanks = (Blank(1, ("put up with", "put on")), Blank(2, ("my", "/", "it")))
+    first, second = NgramLanguageModel(tmp_path / "model.arpa").score(
+        [Passage("", ("I", "my coat. I had", "lunch"), blanks)]
+    )
+    assert (first.argmax(), second.argmax()) == (1, 1)
