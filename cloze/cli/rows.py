@@ -1,6 +1,8 @@
 """Turns flags into an Experiment. This is where flags stop."""
 
 import dataclasses
+import math
+import random
 import re
 import shlex
 import typing
@@ -9,13 +11,14 @@ from typing import Any
 
 from absl import flags
 
+from cloze.cli import flagfiles
 from cloze.errors import ClozeError, require_known
 from cloze.experiment import Experiment, Row
 from cloze.models.saved import KINDS
 from cloze.settings import Settings
 
 _FIELDS = {field.name: field for field in Settings.fields()}
-_ROW_HELP = "A row: 'NAME: model=KIND paper=ALL,MIDDLE,HIGH paper_row=NAME setting=value ...'. Repeat it for more rows."
+_ROW_HELP = "A row: 'NAME: model=KIND paper=ALL,MIDDLE,HIGH flagfile=F setting=value ...'. Repeat it for more rows."
 
 
 def define(values: flags.FlagValues) -> None:
@@ -23,6 +26,9 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("title", "Results", "Printed above the table.", flag_values=values)
     flags.DEFINE_string("note", "", "Printed below the table.", flag_values=values)
     flags.DEFINE_multi_string("row", [], _ROW_HELP, flag_values=values)
+    vary_help = "For a random search: 'SETTING=A|B|C'. Repeat it for more settings."
+    flags.DEFINE_multi_string("vary", [], vary_help, flag_values=values)
+    flags.DEFINE_integer("trials", 10, "Rows that a random search draws. --seed seeds it.", 1, flag_values=values)
     leak_help = "Clean accuracy leaves out passages with a near-copy in these corpora."
     flags.DEFINE_list("leak_check", ["train"], leak_help, flag_values=values)
     for name, field in _FIELDS.items():
@@ -34,20 +40,32 @@ def define(values: flags.FlagValues) -> None:
 def experiment(values: flags.FlagValues, arguments: Sequence[str]) -> Experiment:
     """A row's own settings beat those given before the rows, and lose to those after them, typed ones included."""
     names = [argument.lstrip("-").partition("=")[0] for argument in arguments if argument.startswith("-")]
-    late = names[len(names) - names[::-1].index("row") :] if "row" in names else []
+    late = names[max((at for at, name in enumerate(names) if name in ("row", "vary")), default=len(names)) :]
     common = {name: values[name].value for name in _FIELDS}
     overrides = {name: common[name] for name in late if name in common}
-    lines = values.row or [f"{'SemiMPNet' if values.background else 'MPNet'}: model=mpnet"]
+    lines = values.row + _trials(values.vary, values.trials, values.seed)
+    lines = lines or [f"{'SemiMPNet' if values.background else 'MPNet'}: model=mpnet"]
     if not re.fullmatch(r"\w[\w.-]*", values.experiment):
         raise ClozeError(f"--experiment must be a plain file name, not {values.experiment!r}")
     rows = tuple(_row(line, common, overrides) for line in lines)
     return Experiment(values.experiment, values.title, values.note, rows, tuple(values.leak_check))
 
 
+def _trials(varied: Sequence[str], trials: int, seed: str) -> list[str]:
+    """Distinct rows, each with a random value for every varied setting."""
+    spaces = [[f"{name}={value}" for value in rest.split("|")] for name, _, rest in (v.partition("=") for v in varied)]
+    rng, drawn = random.Random(seed), {}
+    while varied and len(drawn) < min(trials, math.prod(len(set(space)) for space in spaces)):
+        words = [rng.choice(space) for space in spaces]
+        drawn[" ".join(words).replace(",", "/")] = shlex.join(words)
+    return [f"{name}: {settings}" for name, settings in drawn.items()]
+
+
 def _row(line: str, common: dict[str, str], overrides: dict[str, str]) -> Row:
     name, _, rest = line.partition(":")
     try:
-        own = dict(word.split("=", 1) for word in shlex.split(rest))
+        words = flagfiles.expand([f"--{word}" for word in shlex.split(rest)])
+        own = dict(word.removeprefix("--").split("=", 1) for word in words)
         paper = tuple(float(figure) for figure in own.pop("paper", "").split(",") if figure)
     except ValueError:
         raise ClozeError(f"Cannot read --row={line}. {_ROW_HELP}") from None

@@ -30,7 +30,7 @@ class NgramIndex:
         self._table = (np.asarray(entries), np.asarray(ends), about["shard_bits"], about["bucket_bits"])
 
     def preload(self) -> None:
-        """Reads the index into the page cache, if it fits. Before many look-ups, that beats faulting it in at random."""
+        """Reads the index into the page cache if it fits. Before many look-ups, that beats random page faults."""
         if self._table[0].nbytes < os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE // 2:
             for array in self._table[:2]:
                 array[:: mmap.PAGESIZE // array.itemsize].max()

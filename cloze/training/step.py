@@ -39,14 +39,14 @@ class Stepper:
 
     def __init__(self, task: Task, schedule: Schedule, devices: Devices) -> None:
         self.task, self.schedule, self.devices = task, schedule, devices
-        rates = schedule.learning_rates
+        rates = [float(rate) for rate in schedule.learning_rates]
         if schedule.rate_boundaries:  # Keras counts from 0, and changes the rate after a boundary
             rates = keras.optimizers.schedules.PiecewiseConstantDecay([b - 1 for b in schedule.rate_boundaries], rates)
         with devices.strategy.scope():
             rate = rates if schedule.rate_boundaries else rates[0]
             self.optimizer = keras.optimizers.Adam(rate, global_clipnorm=schedule.clip_norm)
             self.optimizer.build(task.network.trainable_variables)
-        # Compiled, the update is a few loops and not hundreds of small ops. It cannot be if it must reach other devices.
+        # Compiled, the update is a few loops and not hundreds of ops. It cannot be if it must reach other devices.
         alone = devices.replicas == 1 and not devices.many_workers and not hardware.gpus()
         self._update = tf.function(self._apply, jit_compile=True, autograph=False) if alone else self._apply
         self.step = tf.function(self._step, autograph=False)

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 ARGUMENTS = ["--flagfile=experiments/demo.flags", "--rows=SemiMPNet", "--max_steps=6", "--validate_every=3"]
-ARGUMENTS += ["--kernels=stock", "--dropout=0"]
+ARGUMENTS += ["--precision=float32", "--dropout=0"]
 ON_TWO_DEVICES = """
 import tensorflow as tf
 from cloze import train
 tf.config.set_visible_devices([], "GPU")
-tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2)
+cpu = tf.config.list_physical_devices("CPU")[0]
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 train.main()
 """
 

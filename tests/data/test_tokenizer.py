@@ -29,36 +29,11 @@ def test_known_tokens(text, expected):
     assert tokens(text) == expected.split()
 
 
-PIECES = [
-    "the",
-    "Cannot",
-    "don",
-    "n't",
-    "'s",
-    "'tis",
-    "gonna",
-    "Mr",
-    "etc",
-    "I",
-    "a",
-    "U.S",
-    "qq",
-    "0",
-    "42",
-    "é",
-    "İ",
-    "中",
-    "...",
-    "--",
-    "''",
-    "wanna",
-    "more",
-    "'n",
-]
+WORDS = "the Cannot don n't 's 'tis gonna Mr etc I a U.S qq 0 42 é İ 中 ... -- '' wanna more 'n"
 
 
 @settings(max_examples=500)
-@given(st.lists(st.sampled_from([*PIECES, *" \n   .,:;?!\"'()[]%_-’“`…"]), max_size=14).map("".join))
+@given(st.lists(st.sampled_from([*WORDS.split(), *" \n   .,:;?!\"'()[]%_-’“`…"]), max_size=14).map("".join))
 def test_same_tokens_as_nltk(text):
     assert tokens(text) == nltk_tokens(text)
 

@@ -167,7 +167,8 @@ import numpy as np
 from cloze.models.mpnet import network
 from cloze.settings import Arithmetic, Network
 stored = dict(np.load(sys.argv[1]))
-model = network.build(Network(hidden_units=6, filters=5, tuned_words=7), Arithmetic("stock", "float32"), stored["table"])
+settings = Network(hidden_units=6, filters=5, tuned_words=7)
+model = network.build(settings, Arithmetic("stock", "float32"), stored["table"])
 for name, weight in network.learned_weights(model).items():
     weight.assign(stored[name])
 np.save(sys.argv[2], model({name: stored[name] for name in model.input}))
