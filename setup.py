@@ -27,6 +27,7 @@ setup(
         "kenlm>=0.3,<0.4",
         "keras>=3.16,<4",
         "llvmlite>=0.50,<1",
+        "matplotlib>=3.11,<4",
         "nltk>=3.10,<4",
         "numba>=0.68,<1",
         "numpy>=2.4,<3",

@@ -8,6 +8,7 @@ from cloze.errors import ClozeError, require_known
 COMMANDS = {
     "train": "train the rows of an experiment and print its table",
     "evaluate": "measure a model's accuracy",
+    "report": "fill Markdown pages with tables and plots of results",
     "benchmark": "time the tuned code against its yardsticks",
 }
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 from cloze.errors import ClozeError, require_known
 from cloze.settings import Settings
@@ -29,6 +30,12 @@ class Experiment:
     note: str
     rows: tuple[Row, ...]
     leak_check: tuple[str, ...]
+    against: str
+    """The row that the others are compared with, if any."""
+    plot: dict[str, Any] | None
+    """The "corpus" whose size is the x-axis, and the "paper"'s point."""
+    words: dict[str, float]
+    """If there are any, the table is of their sampling probabilities; these are the paper's."""
 
     def __post_init__(self) -> None:
         if len({row.settings.sources.dataset for row in self.rows}) > 1:
@@ -42,6 +49,8 @@ class Experiment:
             for part in row.parts:
                 require_known("earlier row", part, earlier)
             earlier.append(row.name)
+        if self.against:
+            require_known("row", self.against, earlier)
 
     def select(self, names: Sequence[str]) -> list[Row]:
         """The named rows and those that they are made from; all rows if none is named."""

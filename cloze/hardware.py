@@ -23,7 +23,7 @@ def has_bfloat16() -> bool:
 
 
 def processor() -> str:
-    return f"CPU ({llvm.get_host_cpu_name()}, cores: {numba.config.NUMBA_DEFAULT_NUM_THREADS})"
+    return f"CPU ({llvm.get_host_cpu_name()}, cores: {numba.get_num_threads()})"
 
 
 def resolve(asked: Arithmetic) -> Arithmetic:

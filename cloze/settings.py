@@ -102,6 +102,23 @@ class Arithmetic(Group):
 
 
 @dataclasses.dataclass(frozen=True)
+class Baseline(Group):
+    baseline_units: int = setting(325, "Units of a baseline's recurrent layers.", least=1)
+    baseline_layers: int = setting(2, "Layers of the LSTM language model.", least=1)
+    trained_words: int = setting(20_000, "Words that a baseline trains and can predict: the commonest.", least=1)
+    embedding_dropout: float = setting(0.5, "Dropout on a baseline's word vectors.", least=0, most=0.99)
+    summary: str = setting("state", "What a reader scores options against.", choices=("state", "attention"))
+    losses: tuple[str, ...] = setting(("labelled",), "A reader's J_H and J_R.", choices=("labelled", "representative"))
+    temperature: float = setting(2.0, "Softens the weights of J_R.", least=1e-3)
+    tagger_steps: int = setting(1650, "Steps to train the tagger that gives those weights.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.losses:
+            raise ClozeError("--losses must name at least one loss")
+
+
+@dataclasses.dataclass(frozen=True)
 class Reading(Group):
     pretrained: str = setting("openai-community/gpt2", "A GPT-2 model: a name on the Hugging Face hub, or a folder.")
     words_before: int = setting(30, "Words that GPT-2 reads before the blank.", least=0, most=200)
@@ -128,6 +145,7 @@ class Settings:
     sampling: Sampling = dataclasses.field(default_factory=Sampling)
     schedule: Schedule = dataclasses.field(default_factory=Schedule)
     arithmetic: Arithmetic = dataclasses.field(default_factory=Arithmetic)
+    baseline: Baseline = dataclasses.field(default_factory=Baseline)
     reading: Reading = dataclasses.field(default_factory=Reading)
     smoothing: Smoothing = dataclasses.field(default_factory=Smoothing)
     mixture: Mixture = dataclasses.field(default_factory=Mixture)
@@ -140,6 +158,10 @@ class Settings:
     def fields(cls) -> Iterator[dataclasses.Field[Any]]:
         for group in vars(cls()).values():
             yield from dataclasses.fields(group)
+
+    def only(self, *names: str) -> dict[str, Any]:
+        values = flatten(*vars(self).values())
+        return {name: values[name] for name in names}
 
 
 def flatten(*groups: Group) -> dict[str, Any]:

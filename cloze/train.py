@@ -30,10 +30,14 @@ def train(call: command.Call) -> None:
     store = Store(command.catalog(values), experiment.rows[0].settings.sources.dataset)
     command.import_tensorflow()
     from cloze.reports import tables
+    from cloze.reports.sampling import sampling_table
     from cloze.training.runner import Runner
 
-    runner = Runner(experiment, store, Path(values.output_dir).expanduser(), values.split)
-    if results := runner.run(selected, [Path(name) for name in values.merge]):
+    output_dir = Path(values.output_dir).expanduser()
+    if experiment.words:
+        tables.write(table := sampling_table(experiment, store), output_dir / f"{experiment.name}.json")
+        print(tables.render(table), end="")
+    elif results := Runner(experiment, store, output_dir, values.split).run(selected, list(map(Path, values.merge))):
         print(tables.render(results), end="")
 
 

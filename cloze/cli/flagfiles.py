@@ -13,7 +13,8 @@ _PACKAGE = Path(__file__).parent.parent
 
 def expand(arguments: Sequence[str]) -> list[str]:
     """The lines of each --flagfile, in order, and then the other arguments."""
-    files, typed, rest = [], [], iter(arguments)
+    files: list[str] = []
+    typed, rest = [], iter(arguments)
     for argument in rest:
         name, _, value = argument.partition("=")
         if name in ("--flagfile", "-flagfile"):

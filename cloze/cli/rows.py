@@ -11,6 +11,7 @@ from typing import Any
 
 from absl import flags
 
+from cloze import storage
 from cloze.cli import flagfiles
 from cloze.errors import ClozeError, require_known
 from cloze.experiment import Experiment, Row
@@ -29,6 +30,11 @@ def define(values: flags.FlagValues) -> None:
     vary_help = "For a random search: 'SETTING=A|B|C'. Repeat it for more settings."
     flags.DEFINE_multi_string("vary", [], vary_help, flag_values=values)
     flags.DEFINE_integer("trials", 10, "Rows that a random search draws. --seed seeds it.", 1, flag_values=values)
+    flags.DEFINE_string("against", "", "Gives each row's paired difference from this one.", flag_values=values)
+    flags.DEFINE_enum("plot", None, ["background", "ngrams"], "Plots accuracy against its size.", flag_values=values)
+    flags.DEFINE_multi_float("paper_point", [], "Given twice: the paper's tokens, then accuracy.", flag_values=values)
+    words_help = "WORD=P,...: tabulates Eq 6 for these words beside the paper's P, and trains nothing."
+    flags.DEFINE_list("words", [], words_help, flag_values=values)
     leak_help = "Clean accuracy leaves out passages with a near-copy in these corpora."
     flags.DEFINE_list("leak_check", ["train"], leak_help, flag_values=values)
     for name, field in _FIELDS.items():
@@ -41,20 +47,24 @@ def experiment(values: flags.FlagValues, arguments: Sequence[str]) -> Experiment
     """A row's own settings beat those given before the rows, and lose to those after them, typed ones included."""
     names = [argument.lstrip("-").partition("=")[0] for argument in arguments if argument.startswith("-")]
     late = names[max((at for at, name in enumerate(names) if name in ("row", "vary")), default=len(names)) :]
-    common = {name: values[name].value for name in _FIELDS}
+    common = {name: str(values[name].value) for name in _FIELDS}
     overrides = {name: common[name] for name in late if name in common}
     lines = values.row + _trials(values.vary, values.trials, values.seed)
     lines = lines or [f"{'SemiMPNet' if values.background else 'MPNet'}: model=mpnet"]
     if not re.fullmatch(r"\w[\w.-]*", values.experiment):
         raise ClozeError(f"--experiment must be a plain file name, not {values.experiment!r}")
     rows = tuple(_row(line, common, overrides) for line in lines)
-    return Experiment(values.experiment, values.title, values.note, rows, tuple(values.leak_check))
+    plot = values.plot and {"corpus": values.plot, "paper": values.paper_point}
+    with storage.reading("--words"):
+        words = {word: float(paper) for word, paper in (item.rsplit("=", 1) for item in values.words)}
+    leak_check = tuple(values.leak_check)
+    return Experiment(values.experiment, values.title, values.note, rows, leak_check, values.against, plot, words)
 
 
 def _trials(varied: Sequence[str], trials: int, seed: str) -> list[str]:
     """Distinct rows, each with a random value for every varied setting."""
     spaces = [[f"{name}={value}" for value in rest.split("|")] for name, _, rest in (v.partition("=") for v in varied)]
-    rng, drawn = random.Random(seed), {}
+    rng, drawn = random.Random(seed), dict[str, str]()
     while varied and len(drawn) < min(trials, math.prod(len(set(space)) for space in spaces)):
         words = [rng.choice(space) for space in spaces]
         drawn[" ".join(words).replace(",", "/")] = shlex.join(words)

@@ -59,6 +59,9 @@ class Store:
 
         return self.cache.entry("filtered", [whole.name, self.digest, leak_filter], make)
 
+    def background(self, sources: Sources) -> dict[str, Path]:
+        return {name: self.corpus(name, sources.background_words, sources.leak_filter) for name in sources.background}
+
     def ngram_corpus(self, sources: Sources) -> Path:
         return self.corpus(sources.ngram_corpus, sources.ngram_words, sources.leak_filter)
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,11 @@ from cloze import progress
 from cloze.errors import ClozeError
 from cloze.layers.gpt2 import GPT2
 from cloze.models.hub import model_file
-from cloze.models.scorer import softmax
+from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
 from cloze.settings import Reading
 
 _BATCH = 8
-_SPACE_BEFORE_MARK = re.compile(r" (?=[.,!?;:)]|'(?:s|m|d|t|re|ve|ll)\b|n't\b)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,7 +77,7 @@ class GPT2Scorer:
             before = words[max(0, at - self._reading.words_before) : at]
             after = words[at + 1 : at + 1 + self._reading.words_after]
             texts = (" ".join([*before, *spoken(option).split(), *after]) for option in blank.options)
-            yield [_SPACE_BEFORE_MARK.sub("", text) for text in texts]
+            yield [SPACE_BEFORE_MARK.sub("", text) for text in texts]
 
     def _encode(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids

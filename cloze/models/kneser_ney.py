@@ -11,7 +11,7 @@ import numpy as np
 
 from cloze.data.corpus import BLANK
 from cloze.models.scorer import softmax
-from cloze.passage import Passage, blanks_of, spoken
+from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
 
 ARPA = "model.arpa"
@@ -27,19 +27,15 @@ class NgramLanguageModel:
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         questions = Questions.encode(passages)
-        tokens, words, reach = questions.corpus.tokens, questions.corpus.words, self._model.order - 1
+        words, reach, scores = questions.corpus.words, self._model.order - 1, []
 
         def known(ids: Iterable[int]) -> list[str]:
-            return [words[word] for word in itertools.takewhile(lambda word: word > BLANK, ids)]
+            return [words[word] for word in itertools.takewhile(lambda word: word != BLANK, ids)]
 
-        scores = []
-        for blank, at, phrases in zip(blanks_of(passages), questions.positions, questions.options, strict=True):
-            before, after = known(tokens[at - 1 :: -1][:reach])[::-1], known(tokens[at + 1 :][:reach])
-            begins = len(before) < reach and tokens[at - len(before) - 1] != BLANK
-            fillers = [
-                known(questions.phrases[p]) if spoken(o) else [] for o, p in zip(blank.options, phrases, strict=False)
-            ]
-            texts = (" ".join(before + filler + after) for filler in fillers)
+        for left, options, right in questions.fillings(reach, reach):
+            before, after = known(left[::-1])[::-1], known(right)
+            begins = len(before) == len(left) < reach
+            texts = (" ".join(before + known(option) + after) for option in options)
             scores.append(softmax([math.log(10) * self._model.score(text, bos=begins, eos=False) for text in texts]))
         return scores
 

@@ -8,7 +8,15 @@ from cloze.errors import require_known
 from cloze.models.scorer import Scorer
 
 DESCRIPTION = "model.json"
-KINDS = {"mpnet": "mpnet.scorer", "gpt2": "gpt2", "kneser_ney": "kneser_ney", "interpolation": "interpolation"}
+KINDS = {
+    "mpnet": "mpnet.scorer",
+    "gpt2": "gpt2",
+    "kneser_ney": "kneser_ney",
+    "interpolation": "interpolation",
+    "random": "baselines.chance",
+    "reader": "baselines.reader",
+    "lstm_lm": "baselines.language_model",
+}
 """The module of cloze.models that has each kind's `load`. They are slow to import, so only one is."""
 
 

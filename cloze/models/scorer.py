@@ -1,11 +1,15 @@
 """The one interface that every model meets."""
 
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from cloze.passage import Passage
+
+SPACE_BEFORE_MARK = re.compile(r" (?=[.,!?;:)]|'(?:s|m|d|t|re|ve|ll)\b|n't\b)")
+"""CLOTH puts spaces around its blanks, which sub-word models would read as typing errors."""
 
 
 class Scorer(Protocol):

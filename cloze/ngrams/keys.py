@@ -26,5 +26,5 @@ def key(lead: np.uint64, state: np.uint64, shard_bits: int) -> np.uint64:
 
 
 @numba.njit(inline="always")
-def top(value: np.uint64, bits: int) -> np.int64:
-    return np.int64((value >> np.uint64(1)) >> np.uint64(63 - bits))
+def top(value: np.uint64, bits: int) -> int:
+    return int(np.int64((value >> np.uint64(1)) >> np.uint64(63 - bits)))

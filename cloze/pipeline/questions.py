@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
 
 from cloze.data.corpus import BLANK, BOUNDARY, Corpus, join
 from cloze.data.tokenizer import Tokenizer
-from cloze.passage import Passage, blanks_of
+from cloze.passage import Passage, blanks_of, spoken
 
 ABSENT = -1
 """Pads options and answers."""
@@ -44,6 +44,18 @@ class Questions:
     def positions(self) -> np.ndarray:
         """Where each question's blank is in the corpus."""
         return np.flatnonzero(self.corpus.tokens == BLANK)
+
+    def fillings(self, before: int, after: int) -> Iterator[tuple[np.ndarray, list[np.ndarray], np.ndarray]]:
+        """For a language model: the tokens before each blank, what each option adds, and the tokens after it."""
+        tokens, edges, words = self.corpus.tokens, self.corpus.boundaries, self.corpus.words
+        added = [phrase[phrase != BOUNDARY] for phrase in self.phrases]
+        added = [ids if spoken(" ".join(words[word] for word in ids)) else ids[:0] for ids in added]
+        for at, edge, options in zip(self.positions, np.searchsorted(edges, self.positions), self.options, strict=True):
+            left, right = (
+                tokens[max(at - before, edges[edge - 1] + 1) : at],
+                tokens[at + 1 : min(at + 1 + after, edges[edge])],
+            )
+            yield left, [added[phrase] for phrase in options if phrase != ABSENT], right
 
 
 def _padded(rows: Sequence[Sequence[int]], fill: int) -> np.ndarray:

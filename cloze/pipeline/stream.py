@@ -1,6 +1,6 @@
 """The training stream: labelled questions, mixed with ones constructed afresh from background text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -60,26 +60,43 @@ class Sampler:
         return Examples(*sites.cut(chosen, self.window), all_options, all_answers)
 
 
-def stream(sampler: Sampler, batcher: Batcher, rows: int, seed: int, numbers: range) -> tf.data.Dataset:
-    """Batches of the network's inputs and their "answers".
+def stream(
+    draw: Callable[[int, np.random.Generator], dict[str, np.ndarray]],
+    rows: int,
+    seed: int,
+    numbers: range,
+    varying: Mapping[str, Sequence[int]] | None = None,
+) -> tf.data.Dataset:
+    """Batches of `rows` fresh examples. `varying` gives the axes whose sizes differ from batch to batch.
 
     A batch depends on the seed and its number alone. So a resumed run needs no state, and workers that take different
     numbers never share a batch.
     """
 
-    def draw(number: int) -> dict[str, np.ndarray]:
-        examples = sampler.draw(rows, np.random.default_rng([seed, number]))
+    def arrays(number: int) -> list[np.ndarray]:
+        return list(draw(rows, np.random.default_rng([seed, number])).values())
+
+    template = draw(rows, np.random.default_rng(seed))
+    shapes = {
+        name: [None if axis in (varying or {}).get(name, ()) else size for axis, size in enumerate(value.shape)]
+        for name, value in template.items()
+    }
+
+    def batch(number: tf.Tensor) -> dict[str, tf.Tensor]:
+        tensors = tf.numpy_function(arrays, [number], [value.dtype for value in template.values()], stateful=False)
+        tensors = tf.nest.flatten(tensors)
+        return {name: tf.ensure_shape(tensor, shapes[name]) for name, tensor in zip(template, tensors, strict=True)}
+
+    return tf.data.Dataset.range(numbers.start, numbers.stop, numbers.step).map(batch).prefetch(4)
+
+
+def mpnet_stream(sampler: Sampler, batcher: Batcher, rows: int, seed: int, numbers: range) -> tf.data.Dataset:
+    """Batches of MPNet's inputs and their "answers"."""
+
+    def draw(rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        examples = sampler.draw(rows, rng)
         return batcher.inputs(examples) | {"answers": examples.answers}
 
     if batcher.index:
         batcher.index.preload()
-    template = draw(0)
-    types = [value.dtype for value in template.values()]
-
-    def batch(number: tf.Tensor) -> dict[str, tf.Tensor]:
-        tensors = tf.numpy_function(lambda number: list(draw(number).values()), [number], types, stateful=False)
-        shapes = {name: value.shape for name, value in template.items()}
-        shapes["options"] = (*shapes["options"][:-1], None)
-        return {name: tf.ensure_shape(tensor, shapes[name]) for name, tensor in zip(template, tensors, strict=True)}
-
-    return tf.data.Dataset.range(numbers.start, numbers.stop, numbers.step).map(batch).prefetch(4)
+    return stream(draw, rows, seed, numbers, {"options": [3]})

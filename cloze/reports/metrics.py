@@ -38,6 +38,13 @@ class Marker:
             result |= {"clean": _percent(clean), "clean_questions": len(clean)}
         return result
 
+    def difference(self, letters: str, reference: str) -> dict[str, Any]:
+        """How much better `letters` are than `reference`, with a paired 95% interval."""
+        gains = self.correct(letters).astype(int) - self.correct(reference)
+        spread = _Z * gains.std() / np.sqrt(len(gains))
+        interval = [_percent(gains.mean() - spread), _percent(gains.mean() + spread)]
+        return {"difference": _percent(gains), "difference_interval": interval}
+
     def _each(self, of_passage: Sequence[Any]) -> np.ndarray:
         return np.repeat(of_passage, [len(passage.blanks) for passage in self.passages])
 

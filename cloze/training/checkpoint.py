@@ -7,6 +7,7 @@ import keras
 import numpy as np
 
 from cloze import storage
+from cloze.models.weights import learned_weights
 from cloze.training.devices import Devices
 from cloze.training.step import Stepper
 
@@ -25,7 +26,7 @@ class Checkpoint:
 
     def __init__(self, path: Path, stepper: Stepper) -> None:
         self.path, self.standing = path, Standing()
-        self._weights = stepper.task.weights
+        self._weights = learned_weights(stepper.task.network)
         network, optimizer = stepper.task.network, stepper.optimizer
         weight_ids = set(map(id, network.weights))
         seeds = [variable for variable in network.variables if id(variable) not in weight_ids]
@@ -48,7 +49,7 @@ class Checkpoint:
     def save(self) -> None:
         arrays = {name: variable.numpy() for name, variable in self._variables.items()}
         with storage.atomic(self.path) as scratch, scratch.open("wb") as file:
-            np.savez(file, format=storage.FORMAT, **vars(self.standing), **arrays, **self._best)
+            np.savez(file, allow_pickle=False, format=storage.FORMAT, **vars(self.standing), **arrays, **self._best)
 
     def restore(self, devices: Devices) -> None:
         """Loads the file if there is one. The chief reads it, and every worker gets the chief's state."""

@@ -21,7 +21,7 @@ _SAVE_SECONDS = 120  # a kill loses no more than this, however rare validation i
 
 
 def train(
-    stepper: Stepper, run: Path, validate: Callable[[], Mapping[str, Any]], texts: Mapping[str, str]
+    stepper: Stepper, run: Path, validate: Callable[[], Mapping[str, Any]], texts: Mapping[str, list[str]]
 ) -> dict[str, Any]:
     """Trains, from the run's checkpoint if it has one, and leaves the model with the weights that validated best.
 
@@ -37,8 +37,8 @@ def train(
         "Training", initial=standing.step, total=schedule.max_steps, unit="step", smoothing=0.05, delay=0
     )
     with contextlib.closing(writer), writer.as_default(), bar, _deferred_interrupt(not devices.many_workers) as stop:
-        for name, text in texts.items():
-            tf.summary.text(name, text, 0)
+        for name, lines in texts.items():
+            tf.summary.text(name, "".join(f"    {line}\n" for line in lines), 0)  # indented, so Markdown leaves it be
         saved = time.monotonic()
         while standing.step < schedule.max_steps:
             start, rate = time.monotonic(), float(stepper.optimizer.learning_rate)
@@ -59,7 +59,7 @@ def train(
             if due and devices.is_chief:
                 result = validate()
                 checkpoint.note_accuracy(result["accuracy"])
-                _log("validation", {name: result[name] for name in ("accuracy", "middle", "high")}, standing.step)
+                _log("validation", {name: result.get(name) for name in ("accuracy", "middle", "high")}, standing.step)
             standing.questions += int(questions.sum())
             standing.seconds += time.monotonic() - start
             if devices.is_chief and (due or stop.is_set() or time.monotonic() - saved > _SAVE_SECONDS):

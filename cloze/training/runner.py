@@ -51,7 +51,7 @@ class Runner:
             merged = [result for path in merge for result in self._stored(path)]
             marker = Marker(self.store.splits[self.split], self.store.copied(self.split, self.experiment.leak_check))
             for row in rows:
-                results = self._write(merged, self._result(row, marker))
+                results = self._write(merged, self._result(row, marker), marker)
         else:
             for recipe in (self.recipes[row.name] for row in rows):
                 if recipe.distributed and self.devices.from_chief(np.array(False)):
@@ -102,7 +102,7 @@ class Runner:
         with storage.reading(path):
             return storage.read_record(path)["rows"]
 
-    def _write(self, merged: list[dict[str, Any]], newest: dict[str, Any]) -> dict[str, Any]:
+    def _write(self, merged: list[dict[str, Any]], newest: dict[str, Any], marker: Marker) -> dict[str, Any]:
         experiment = self.experiment
         path = self.output_dir / f"{experiment.name}{'' if self.split == 'test' else f'.{self.split}'}.json"
         with filelock.FileLock(self.output_dir / ".locks" / path.name):
@@ -113,9 +113,13 @@ class Runner:
                 for row in experiment.rows
                 if self.requests[row.name] in by_request
             ]
-            results = {"title": experiment.title, "note": experiment.note, "split": self.split, "rows": rows}
-            storage.write_record(path, results)
-            storage.write_text(path.with_suffix(".md"), tables.render(results, "github"))
+            if reference := by_request.get(self.requests.get(experiment.against)):
+                for row in rows:
+                    if row["name"] != experiment.against:
+                        row |= marker.difference(row["predictions"], reference["predictions"])
+            about = {name: getattr(experiment, name) for name in ("title", "note", "against", "plot")}
+            results = about | {"split": self.split, "rows": rows}
+            tables.write(results, path)
         return results
 
 
@@ -131,4 +135,4 @@ def _make(recipe: BaseRecipe, about: dict[str, Any], run: Path) -> None:
 
 def _labels(row: Row) -> dict[str, Any]:
     figures = dict(zip(("paper", "paper_middle", "paper_high"), (*row.paper, None, None, None), strict=False))
-    return {"name": row.name, **figures, "paper_row": row.paper_row}
+    return {"name": row.name, **figures, "paper_row": row.paper_row, "difference": None, "difference_interval": []}

@@ -19,8 +19,6 @@ class Task:
     """What the training loop needs to know of a model."""
 
     network: keras.Model
-    weights: dict[str, keras.Variable]
-    """Everything that training changes, by lasting names."""
     batches: Callable[[int, range], tf.data.Dataset]
     """The batches of a given size that have the given numbers."""
     loss: Callable[[Batch], tuple[tf.Tensor, tf.Tensor]]

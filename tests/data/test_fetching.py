@@ -71,7 +71,9 @@ def test_race_from_prepared_data(data):
 
 def test_race_is_downloaded_and_prepared(data, server, monkeypatch):
     # This archive is not the publishers', whose checksum the library knows.
-    monkeypatch.setattr(tensorflow_datasets.core.download.download_manager, "_validate_checksums", lambda **_: None)
+    monkeypatch.setattr(
+        tensorflow_datasets.core.download.DownloadManager, "_register_or_validate_checksums", lambda *_, **__: None
+    )
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as tar:
         for split, level in itertools.product(("train", "dev", "test"), ("high", "middle")):

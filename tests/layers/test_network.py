@@ -13,6 +13,7 @@ import tensorflow as tf
 from cloze import hardware
 from cloze.layers.tuned.encoders import TunedContextEncoder
 from cloze.models.mpnet import network
+from cloze.models.weights import learned_weights
 from cloze.settings import Arithmetic, Network
 from cloze.training.step import cross_entropy
 
@@ -24,7 +25,7 @@ VECTORS = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32)
 def build(arithmetic, settings=SMALL):
     """The same random weights, biases and moving averages under every arithmetic."""
     model, rng = network.build(settings, arithmetic, VECTORS), np.random.default_rng(1)
-    for _, weight in sorted(network.learned_weights(model).items()):
+    for _, weight in sorted(learned_weights(model).items()):
         values = rng.normal(0, 0.3, weight.shape)
         weight.assign(1 + np.abs(values) if weight.name in ("gamma", "moving_variance") else values)
     return model
@@ -92,7 +93,7 @@ def test_a_padded_batch_gives_the_papers_equations(inputs, arithmetic):
 
 def training_step(model, inputs):
     """The logits, each weight's gradient, and the moving averages afterwards."""
-    weights = network.learned_weights(model)
+    weights = learned_weights(model)
     trained = {name: weight.value for name, weight in weights.items() if weight.trainable}
     with tf.GradientTape() as tape:
         logits = model(inputs, training=True)
@@ -165,11 +166,12 @@ import sys
 sys.modules["tensorflow"] = None
 import numpy as np
 from cloze.models.mpnet import network
+from cloze.models.weights import learned_weights
 from cloze.settings import Arithmetic, Network
 stored = dict(np.load(sys.argv[1]))
 settings = Network(hidden_units=6, filters=5, tuned_words=7)
 model = network.build(settings, Arithmetic("stock", "float32"), stored["table"])
-for name, weight in network.learned_weights(model).items():
+for name, weight in learned_weights(model).items():
     weight.assign(stored[name])
 np.save(sys.argv[2], model({name: stored[name] for name in model.input}))
 """
@@ -178,7 +180,7 @@ np.save(sys.argv[2], model({name: stored[name] for name in model.input}))
 def test_the_stock_path_runs_on_jax_without_tensorflow(inputs, tmp_path):
     pytest.importorskip("jax")
     model = build(STOCK)
-    weights = {name: weight.numpy() for name, weight in network.learned_weights(model).items()}
+    weights = {name: weight.numpy() for name, weight in learned_weights(model).items()}
     np.savez(tmp_path / "in.npz", table=VECTORS, **inputs, **weights)
     line = [sys.executable, "-c", ON_JAX, tmp_path / "in.npz", tmp_path / "out.npy"]
     subprocess.run(line, env=os.environ | {"KERAS_BACKEND": "jax"}, check=True)

@@ -10,7 +10,7 @@ from cloze.passage import Blank, Passage
 from cloze.pipeline.batches import Batcher
 from cloze.pipeline.matching import Negatives
 from cloze.pipeline.questions import ABSENT, Questions
-from cloze.pipeline.stream import Sampler, stream
+from cloze.pipeline.stream import Sampler, mpnet_stream
 from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary, initial_vectors
 from cloze.settings import Sampling
 
@@ -101,7 +101,7 @@ def test_the_stream_is_fresh_and_depends_on_seed_and_number_alone(questions, bac
     batcher = Batcher(sampler.words, questions.phrases, Vocabulary(sampler.words), None)
 
     def batches(seed, numbers):
-        return [batch["words"].numpy().tobytes() for batch in stream(sampler, batcher, 8, seed, numbers)]
+        return [batch["words"].numpy().tobytes() for batch in mpnet_stream(sampler, batcher, 8, seed, numbers)]
 
     whole = batches(0, range(8))
     assert len(set(whole + batches(1, range(8)))) == 16

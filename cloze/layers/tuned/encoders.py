@@ -48,13 +48,14 @@ class TunedContextEncoder(ContextEncoder):
             table = tf.nn.bias_add(tf.matmul(vectors, cell.kernel), cell.bias[0])
             weights = (cell.recurrent_kernel.value, tf.cast(cell.bias[1], tf.float32))
             directions.append(recurrence(table, index, mask, *weights, backwards=gru.go_backwards, training=training))
+        forward, backward = directions
         if not training or not self.rate:
-            return _join(*directions, None, 0)
-        steps, batch, units = directions[0].shape
+            return _join(forward, backward, None, 0)
+        steps, batch, units = forward.shape
         seed = self.dropout.seed_generator.next()
         words = tf.random.stateless_uniform(((batch * steps * units + 1) // 2,), seed, None, None, tf.uint32)
         noise = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[: batch * steps * 2 * units]
-        return _join(*directions, tf.reshape(noise, (batch, steps, 2 * units)), round(256 * self.rate))
+        return _join(forward, backward, tf.reshape(noise, (batch, steps, 2 * units)), round(256 * self.rate))
 
 
 def _join(forward: Any, backward: Any, noise: Any, threshold: int) -> Any:

@@ -36,7 +36,7 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     tuned, dtype = arithmetic.kernels == "tuned", "mixed_bfloat16" if arithmetic.precision == "bfloat16" else "float32"
 
     # Input layer
-    embed = WordEmbedding(*vectors.shape, len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
+    embed = WordEmbedding(len(vectors), vectors.shape[1], len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
     real, units = _real(words), settings.hidden_units
     if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
         from cloze.layers.tuned import encoders
@@ -54,7 +54,7 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
 
     # Multi-perspective aggregation layer
     available = inputs | {"states": states, "real": real, "candidates": candidates}
-    of_context, of_candidates = [], [candidates]
+    of_context, of_candidates = list[Any](), [candidates]
     for name in settings.perspectives:
         layer = perspectives.find(name, tuned=tuned)(settings, dtype=dtype, name=name)
         view = layer(**{wanted: available[wanted] for wanted in inputs_of(name) if wanted in available})
@@ -74,13 +74,6 @@ def inputs_of(perspective: str) -> Collection[str]:
 
 def needs_counts(settings: Network) -> bool:
     return any("counts" in inputs_of(name) for name in settings.perspectives)
-
-
-def learned_weights(network: keras.Model) -> dict[str, keras.Variable]:
-    """Everything that training changes, under names that do not depend on Keras' version or on the kernels."""
-    frozen = network.get_layer("embedding").vectors
-    named = ((f"{layer.name}.{n}", weight) for layer in network.layers for n, weight in enumerate(layer.weights))
-    return {name: weight for name, weight in named if weight is not frozen}
 
 
 def _real(ids: Any) -> Any:

@@ -10,9 +10,10 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware, storage
+from cloze import hardware
 from cloze.data.vectors import Vectors
 from cloze.models.mpnet import network
+from cloze.models.weights import load_weights
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import Passage, blanks_of
 from cloze.pipeline.batches import Batcher, Examples
@@ -23,7 +24,7 @@ from cloze.settings import Arithmetic, Network
 
 BATCH = 64
 _MANY = 2000  # questions
-_WEIGHTS, _NGRAMS = "weights.npz", "ngrams"
+NGRAMS = "ngrams"
 
 
 @dataclasses.dataclass
@@ -38,7 +39,6 @@ class MPNet:
     def __post_init__(self) -> None:
         self.vocabulary = Vocabulary(self.vectors.words)
         self.network: keras.Model = network.build(self.settings, self.arithmetic, self.vectors.matrix)
-        self.weights = network.learned_weights(self.network)
         shapes = {"words": (BATCH, self.settings.window), "positions": (BATCH, 1), "options": (BATCH, 1, None, None)}
         signature = {name: tf.TensorSpec(shape, tf.int32) for name, shape in shapes.items()}
         signature["counts"] = tf.TensorSpec((BATCH, 1, *self.network.input["counts"].shape[2:]))
@@ -65,20 +65,12 @@ class MPNet:
             rows = (row for batch in pool.map(score_batch, range(0, len(blanks), BATCH)) for row in batch)
             return [row[: len(blank.options)] for blank, row in zip(blanks, rows, strict=False)]
 
-    def save(self, folder: Path) -> None:
-        self.vectors.save(folder)
-        np.savez(folder / _WEIGHTS, **{name: weight.numpy() for name, weight in self.weights.items()})
-        if self.index:
-            storage.share(self.index.folder, folder / _NGRAMS)
-
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MPNet:
     """The kernels are this machine's best. A model that was trained in float32 also answers in it."""
     asked = Arithmetic(precision="float32" if settings["precision"] == "float32" else "auto")
     shape = Network.pick(settings)
-    index = NgramIndex(folder / _NGRAMS) if network.needs_counts(shape) else None
+    index = NgramIndex(folder / NGRAMS) if network.needs_counts(shape) else None
     model = MPNet(shape, hardware.resolve(asked), Vectors.load(folder), index)
-    with np.load(folder / _WEIGHTS) as stored:
-        for name, weight in model.weights.items():
-            weight.assign(stored[name])
+    load_weights(model.network, folder)
     return model

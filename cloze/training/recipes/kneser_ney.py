@@ -7,16 +7,12 @@ from cloze.data.corpus import Corpus
 from cloze.data.store import describe_corpus
 from cloze.models.kneser_ney import ARPA
 from cloze.ngrams.kneser_ney import write_arpa
-from cloze.settings import flatten
 from cloze.training.recipes import BaseRecipe
 
 
 class Recipe(BaseRecipe):
     def asked(self) -> dict[str, Any]:
-        sources = flatten(self.settings.sources)
-        return flatten(self.settings.smoothing) | {
-            name: sources[name] for name in ("ngram_corpus", "ngram_words", "leak_filter")
-        }
+        return self.settings.only("order", "ngram_corpus", "ngram_words", "leak_filter")
 
     def inputs(self) -> dict[str, Any]:
         return {"ngrams": describe_corpus(self.store.ngram_corpus(self.settings.sources))}

@@ -1,0 +1,72 @@
+"""Table 2's Language Model: a left-to-right LSTM. The option that makes the text around it most probable wins."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from cloze.data.corpus import BLANK, BOUNDARY
+from cloze.data.vectors import Vectors
+from cloze.layers.baselines import word_log_probabilities
+from cloze.models.baselines.reader import embedding
+from cloze.models.scorer import softmax
+from cloze.models.weights import load_weights
+from cloze.passage import Passage
+from cloze.pipeline.questions import Questions
+from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
+from cloze.settings import Baseline
+
+_BEFORE, _AFTER = 24, 10  # tokens
+_BATCH = 256
+
+
+class LanguageModel:
+    def __init__(self, settings: Baseline, vectors: Vectors) -> None:
+        self.vectors, self._embed = vectors, embedding(settings, vectors)
+        self._vocabulary = Vocabulary(vectors.words[: self._embed.tuned])
+        words = keras.Input((None,), dtype="int32")
+        hidden = self._embed(words)
+        for number in range(settings.baseline_layers):
+            hidden = keras.layers.Dropout(settings.embedding_dropout)(hidden)
+            hidden = keras.layers.LSTM(settings.baseline_units, return_sequences=True, name=f"lstm{number}")(hidden)
+        hidden = keras.layers.Dropout(settings.embedding_dropout)(hidden)
+        self.network = keras.Model(words, keras.layers.Dense(self._embed.dimensions, name="output")(hidden))
+        signature = [tf.TensorSpec((None, None), dtype) for dtype in (tf.int32, tf.bool)]
+        self._predict = tf.function(self.log_probabilities, signature)
+
+    def rows(self, words: Sequence[str]) -> np.ndarray:
+        """Rows of the embedding. The model has not seen blanks, so they are unknown words."""
+        rows = self._vocabulary.rows(words)
+        return np.where(rows == BLANK, UNKNOWN, rows).astype(np.int32)
+
+    def log_probabilities(self, words: Any, scored: Any, training: bool = False) -> tf.Tensor:
+        """Of each `scored` word given those before it, (n,). Both arguments are (batch, length)."""
+        predicted = tf.boolean_mask(self.network(words[:, :-1], training=training), scored[:, 1:])
+        return word_log_probabilities(
+            predicted, self._embed.tuned_vectors, tf.boolean_mask(words[:, 1:], scored[:, 1:])
+        )
+
+    def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        questions = Questions.encode(passages)
+        rows = self.rows(questions.corpus.words)
+        fillings = list(questions.fillings(_BEFORE, _AFTER))
+        texts = [(before, option, after) for before, options, after in fillings for option in options]
+        totals = []
+        for batch in (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)):
+            words = np.full((len(batch), 1 + max(sum(map(len, text)) for text in batch)), BOUNDARY)
+            for row, text in zip(words, batch, strict=True):
+                row[1 : 1 + sum(map(len, text))] = np.concatenate(text)
+            scored = (words > BLANK) & (np.arange(words.shape[1]) > [[len(before)] for before, _, _ in batch])
+            values = self._predict(rows[words], scored).numpy()
+            totals += np.bincount(np.nonzero(scored)[0], values, len(batch)).tolist()
+        sums = iter(totals)
+        return [softmax([next(sums) for _ in options]) for _, options, _ in fillings]
+
+
+def load(folder: Path, settings: Mapping[str, Any]) -> LanguageModel:
+    model = LanguageModel(Baseline.pick(settings), Vectors.load(folder))
+    load_weights(model.network, folder)
+    return model

@@ -1,0 +1,35 @@
+"""Table 3: Eq 6's probability of blanking some words, for each row's background text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cloze.data.corpus import BOUNDARY, Corpus
+from cloze.data.store import Store
+from cloze.data.tokenizer import nltk_tokens
+from cloze.errors import ClozeError
+from cloze.experiment import Experiment, Row
+from cloze.pipeline.questions import Questions
+from cloze.pipeline.stream import Sampler
+
+
+def sampling_table(experiment: Experiment, store: Store) -> dict[str, Any]:
+    rows = [_row(row, store, experiment.words) for row in experiment.rows]
+    return {"title": experiment.title, "note": experiment.note, "words": experiment.words, "rows": rows}
+
+
+def _row(row: Row, store: Store, paper: Mapping[str, float]) -> dict[str, Any]:
+    """A word that is never an option is not in V, and has no probability."""
+    sources = row.settings.sources
+    if not sources.background:
+        raise ClozeError(f"The row {row.name!r} needs a background to sample from")
+    questions = Questions.encode(store.labelled(sources.leak_filter))
+    background = [Corpus.load(folder) for folder in store.background(sources).values()]
+    sampler = Sampler(questions, background, row.settings.sampling, row.settings.network.window)
+    phrases = (tuple(sampler.words[word] for word in phrase if word != BOUNDARY) for phrase in questions.phrases)
+    known = dict(zip(phrases, sampler.probabilities.tolist(), strict=True))
+    found = {word: known.get(tuple(nltk_tokens(word))) for word in paper}
+    ratios = [np.log(value / paper[word]) for word, value in found.items() if value]
+    factor = round(float(np.exp(np.abs(ratios).mean())), 2) if ratios else None
+    return {"name": row.name, "probabilities": found, "factor": factor}

@@ -1,0 +1,104 @@
+"""Trains a passage reader with Xie et al.'s losses: J_H on the teachers' blanks, J_R on every token, or both."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from cloze.data.corpus import BLANK, BOUNDARY
+from cloze.layers.baselines import word_log_probabilities
+from cloze.models.baselines.reader import Reader, build_tagger
+from cloze.pipeline.batches import Batcher
+from cloze.pipeline.passages import WholePassages
+from cloze.pipeline.questions import Questions
+from cloze.pipeline.stream import stream
+from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
+from cloze.settings import flatten
+from cloze.training import loop
+from cloze.training.recipes.network import NetworkRecipe
+from cloze.training.step import Batch, Stepper, Task, cross_entropy
+
+_VARYING = {"words": [1], "filled": [1], "positions": [1], "answers": [1], "options": [1, 3]}
+
+
+class _Passages:
+    """A split's passages as batches: a Reader's inputs, the "answers", and the "filled" text."""
+
+    def __init__(self, questions: Questions, vocabulary: Vocabulary) -> None:
+        self.whole, self._rows = WholePassages(questions), vocabulary.rows(questions.corpus.words)
+        self._batcher = Batcher(questions.corpus.words, questions.phrases, vocabulary, None)
+
+    def batch(self, numbers: np.ndarray) -> dict[str, np.ndarray]:
+        examples = self.whole.examples(numbers)
+        inputs = self._batcher.inputs(examples) | {"filled": self._rows[self.whole.filled(examples)]}
+        return {name: (inputs | {"answers": examples.answers})[name] for name in _VARYING}
+
+    def draw(self, rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        return self.batch(rng.integers(len(self.whole), size=rows))
+
+
+class Recipe(NetworkRecipe):
+    def asked(self) -> dict[str, Any]:
+        given = self.settings
+        return given.only("vectors", "vocabulary_size", "leak_filter") | flatten(given.baseline, given.schedule)
+
+    def fit(self, run: Path) -> dict[str, Any]:
+        stepper = self.stepper()
+        if "representative" not in self.settings.baseline.losses:
+            return self.train(stepper, run)
+        tagging = self._train_tagger(run / "tagger")
+        facts = self.train(stepper, run)
+        return facts | {"tagger_f1": tagging["validation"], "minutes": facts["minutes"] + tagging["minutes"]}
+
+    def stepper(self) -> Stepper:
+        given = self.settings
+        questions = Questions.encode(self.store.labelled(given.sources.leak_filter))
+        words = np.concatenate([questions.corpus.tokens, questions.phrases[questions.options].ravel()])
+        vectors = self.start(questions.corpus.words, np.bincount(words), given.baseline.trained_words)
+        with self.devices.strategy.scope():
+            self.model, self._tagger = Reader(given.baseline, vectors), build_tagger(given.baseline, vectors)
+        self._training = _Passages(questions, self.model.vocabulary)
+        return Stepper(Task(self.model.network, self._batches, self._loss), given.schedule, self.devices)
+
+    def _batches(self, rows: int, numbers: range) -> tf.data.Dataset:
+        return stream(self._training.draw, rows, self.settings.schedule.seed, numbers, _VARYING)
+
+    def _loss(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+        network, baseline = self.model.network, self.settings.baseline
+        outputs = network({name: batch[name] for name in network.input}, training=True)
+        labelled, questions = cross_entropy(outputs["logits"], batch["answers"])  # J_H
+        losses = [labelled] if "labelled" in baseline.losses else []
+        if "representative" in baseline.losses:  # J_R
+            real, table = batch["filled"] != BOUNDARY, network.get_layer("embedding").tuned_vectors
+            weights = tf.nn.softmax(tf.stop_gradient(self._tagger(batch["filled"]))[real] / baseline.temperature)
+            targets = tf.where(batch["filled"] < table.shape[0], batch["filled"], UNKNOWN)[real]
+            losses.append(-tf.reduce_sum(weights * word_log_probabilities(outputs["predicted"][real], table, targets)))
+        return tf.add_n(losses), questions
+
+    def _train_tagger(self, run: Path) -> dict[str, Any]:
+        valid = _Passages(Questions.encode(self.store.splits["valid"]), self.model.vocabulary)
+        tag = tf.function(self._tagger, [tf.TensorSpec((None, None), tf.int32)])
+
+        def loss(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+            real, blanked = batch["words"] != BOUNDARY, tf.cast(batch["words"] == BLANK, tf.float32)
+            losses = tf.nn.sigmoid_cross_entropy_with_logits(blanked, self._tagger(batch["filled"], training=True))
+            return tf.reduce_mean(losses[real]), tf.reduce_sum(blanked)
+
+        def validate() -> dict[str, float]:
+            """F1, when as many tokens are tagged as teachers blanked out."""
+            logits, blanked = [], []
+            for numbers in np.array_split(np.arange(len(valid.whole)), -(-len(valid.whole) // 32)):
+                batch = valid.batch(numbers)
+                logits += tag(batch["filled"]).numpy()[batch["words"] != BOUNDARY].tolist()
+                blanked += (batch["words"] == BLANK)[batch["words"] != BOUNDARY].tolist()
+            return {"accuracy": 100 * float(np.array(blanked)[np.argsort(logits)[-sum(blanked) :]].mean())}
+
+        schedule = dataclasses.replace(
+            self.settings.schedule, max_steps=min(self.settings.baseline.tagger_steps, self.settings.schedule.max_steps)
+        )
+        facts = loop.train(Stepper(Task(self._tagger, self._batches, loss), schedule, self.devices), run, validate, {})
+        for weight in self._tagger.weights:  # only the chief knows which weights validated best
+            weight.assign(self.devices.from_chief(weight.numpy()))
+        return facts
