@@ -6,6 +6,7 @@ import sys
 from cloze.errors import ClozeError, require_known
 
 COMMANDS = {
+    "solve": "answer an exam and check its key",
     "train": "train the rows of an experiment and print its table",
     "evaluate": "measure a model's accuracy",
     "report": "fill Markdown pages with tables and plots of results",

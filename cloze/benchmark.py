@@ -15,6 +15,7 @@ from absl import flags
 from cloze.cli import command, flagfiles, rows
 from cloze.errors import require_known
 from cloze.settings import Settings
+from cloze.tensorflow_setup import import_tensorflow
 
 if TYPE_CHECKING:
     from cloze.benchmarks.measure import Figure
@@ -41,7 +42,7 @@ def _settings(*names: str) -> Settings:
 
 
 def _networks(catalog: "Catalog", paper: Settings, fast: Settings, seconds: float) -> list["Figure"]:
-    command.import_tensorflow()
+    import_tensorflow()
     from cloze.benchmarks.networks import networks
     from cloze.data.store import Store
 

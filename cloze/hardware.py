@@ -1,9 +1,8 @@
 """Decides what `auto` means on this machine."""
 
-import numba
 import tensorflow as tf
-from llvmlite import binding as llvm
 
+from cloze import processor
 from cloze.errors import ClozeError
 from cloze.settings import Arithmetic
 
@@ -18,18 +17,10 @@ def grow_gpu_memory() -> None:
         tf.config.experimental.set_memory_growth(gpu, True)
 
 
-def has_bfloat16() -> bool:
-    return bool(llvm.get_host_cpu_features().get("avx512bf16"))
-
-
-def processor() -> str:
-    return f"CPU ({llvm.get_host_cpu_name()}, cores: {numba.get_num_threads()})"
-
-
 def resolve(asked: Arithmetic) -> Arithmetic:
     """The fastest arithmetic that `asked` allows, with no `auto` left in it."""
     kernels = asked.kernels if asked.kernels != "auto" else "stock" if gpus() else "tuned"
-    possible = kernels == "tuned" and not gpus() and has_bfloat16()
+    possible = kernels == "tuned" and not gpus() and processor.has_bfloat16()
     if asked.precision == "bfloat16" and not possible:
         raise ClozeError("--precision=bfloat16 needs the tuned kernels, on a CPU with AVX-512 BF16")
     return Arithmetic(kernels, "bfloat16" if possible and asked.precision != "float32" else "float32")

@@ -1,13 +1,15 @@
 """Passage and Blank: what readers make and scorers take."""
 
 import dataclasses
+import re
 import string
 from collections.abc import Sequence
 
 from cloze.errors import ClozeError
 
 LETTERS = string.ascii_uppercase
-NO_WORD = ("/", "\\")
+LEVELS = ("middle", "high")
+NO_WORD = ("/", "\\", "-", "--", "–", "—", "×", "Ø", "ø", "∅", "不填")
 """How exams write the option of leaving a blank empty."""
 
 
@@ -18,12 +20,18 @@ class Blank:
     number: int
     options: tuple[str, ...]
     answer: int | None = None
+    gaps: int = 1
+    """More than 1 if each option fills several gaps in the text, as "an; the" does."""
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.options) <= len(LETTERS):
             raise ClozeError(f"blank {self.number} needs 2 to {len(LETTERS)} options, but has {len(self.options)}")
         if not all(option.strip() for option in self.options):
             raise ClozeError(f"blank {self.number} has an empty option; write / for no word")
+        if not all(parts_of(option, self.gaps) for option in self.options):
+            raise ClozeError(
+                f"question {self.number} has {self.gaps} blanks, but an option that does not fill them all"
+            )
         if self.answer is not None and not 0 <= self.answer < len(self.options):
             raise ClozeError(f"the answer to blank {self.number} is not one of its {len(self.options)} options")
 
@@ -39,15 +47,32 @@ class Passage:
     """CLOTH's "middle" or "high"."""
 
     def __post_init__(self) -> None:
-        if len(self.segments) != len(self.blanks) + 1:
+        if len(self.segments) != sum(blank.gaps for blank in self.blanks) + 1:
             raise ClozeError(f"the text has {len(self.segments) - 1} blanks, but {len(self.blanks)} sets of options")
+
+    def single_gaps(self) -> "Passage":
+        """The same text with a blank for each gap, which is what models read."""
+        blanks = (
+            Blank(blank.number, options, blank.answer)
+            for blank in self.blanks
+            for options in zip(*(parts_of(option, blank.gaps) for option in blank.options), strict=True)
+        )
+        return self if len(self.segments) == len(self.blanks) + 1 else dataclasses.replace(self, blanks=tuple(blanks))
 
     def filled(self) -> str:
         """The text with the key's answers put back."""
-        parts = [self.segments[0]]
-        for blank, answer, after in zip(self.blanks, answers([self]), self.segments[1:], strict=True):
+        parts, single = [self.segments[0]], self.single_gaps()
+        for blank, answer, after in zip(single.blanks, answers([single]), self.segments[1:], strict=True):
             parts += [spoken(blank.options[answer]), after]
         return "".join(parts)
+
+
+def parts_of(option: str, gaps: int) -> list[str]:
+    """What an option puts in each gap. The list has another length if the option does not have that many parts."""
+    splits = (
+        [part.strip() for part in re.split(mark, option)] for mark in (";", r"\.{2,}", ",", " / ", " [-–—]+ ", " ")
+    )
+    return [option] if gaps == 1 else next((parts for parts in splits if len(parts) == gaps and all(parts)), [])
 
 
 def spoken(option: str) -> str:

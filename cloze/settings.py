@@ -120,7 +120,7 @@ class Baseline(Group):
 
 @dataclasses.dataclass(frozen=True)
 class Reading(Group):
-    pretrained: str = setting("openai-community/gpt2", "A GPT-2 model: a name on the Hugging Face hub, or a folder.")
+    pretrained: str = setting("openai-community/gpt2", "GPT-2 or RoBERTa: a name on the Hugging Face hub, or a folder.")
     words_before: int = setting(30, "Words that GPT-2 reads before the blank.", least=0, most=200)
     words_after: int = setting(10, "Words that GPT-2 scores after the blank.", least=0, most=50)
 

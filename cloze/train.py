@@ -10,6 +10,7 @@ from pathlib import Path
 from absl import flags
 
 from cloze.cli import command, rows
+from cloze.tensorflow_setup import import_tensorflow
 
 
 def define(values: flags.FlagValues) -> None:
@@ -28,7 +29,7 @@ def train(call: command.Call) -> None:
     from cloze.data.store import Store
 
     store = Store(command.catalog(values), experiment.rows[0].settings.sources.dataset)
-    command.import_tensorflow()
+    import_tensorflow()
     from cloze.reports import tables
     from cloze.reports.sampling import sampling_table
     from cloze.training.runner import Runner

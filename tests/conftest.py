@@ -10,22 +10,22 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from cloze.cli import command
-from cloze.data import cloth
+from cloze.data import datasets
 from cloze.data.corpus import Corpus, join
 from cloze.data.tokenizer import Tokenizer
+from cloze.tensorflow_setup import import_tensorflow
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "cloze" / "sample"
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("quick")
-command.import_tensorflow()
+import_tensorflow()
 
 
 @pytest.fixture(scope="session")
 def sample():
-    return {split: cloth.read_split(SAMPLE / "questions", split) for split in cloth.SPLITS}
+    return datasets.read_splits(SAMPLE / "questions")
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from cloze import hardware
 from cloze.benchmarks import yardstick
 from cloze.benchmarks.measure import Figure, private_memory, rates
 from cloze.data.store import Store
-from cloze.models.mpnet.scorer import BATCH
+from cloze.pipeline.batches import BATCH
 from cloze.settings import Arithmetic, Network, Settings
 from cloze.training.devices import Devices
 from cloze.training.recipes.mpnet import Recipe

@@ -1,8 +1,6 @@
 """Runs a command: parses its flags, and turns the errors that a user can put right into one line."""
 
-import contextlib
 import dataclasses
-import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -74,16 +72,3 @@ def catalog(values: flags.FlagValues) -> "Catalog":
 
     cache_dir = Path(values.cache_dir).expanduser() if values.cache_dir else storage.default_cache_dir()
     return Catalog(Path(values.data_dir).expanduser(), cache_dir)
-
-
-def import_tensorflow() -> None:
-    """Imports it without its banners, which are written to the file descriptor before any setting applies."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    with contextlib.ExitStack() as stack:
-        if os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3":
-            saved = stack.enter_context(os.fdopen(os.dup(2), "wb"))
-            stack.callback(os.dup2, saved.fileno(), 2)
-            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
-        importlib.import_module("cloze.hardware").grow_gpu_memory()

@@ -17,17 +17,20 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.o
 _TAR = re.compile(r"\.(tar(\.(gz|xz|bz2))?|tgz)$", re.IGNORECASE)
 
 
-def text_files(path: Path) -> Iterator[tuple[PurePosixPath, Iterator[str]]]:
-    """Yields the name and the lines of each file under `path`, hidden files aside.
+def binary_files(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+    """Yields the name and the content of each file under `path`, hidden files aside.
 
-    Folders and zip files go in sorted order, tar files in their own. Read a file's lines before taking the next.
+    Folders and zip files go in sorted order, tar files in their own. Read each file before taking the next.
     """
     for file in _visible_files(path):
         name = PurePosixPath(file.relative_to(path if path.is_dir() else path.parent).as_posix())
         with storage.reading(file):
-            for member, stream in _members(file, name):
-                if not _hidden(member):
-                    yield member, _lines(stream, file)
+            yield from ((member, stream) for member, stream in _members(file, name) if not _hidden(member))
+
+
+def text_files(path: Path) -> Iterator[tuple[PurePosixPath, Iterator[str]]]:
+    """The same, with each file's lines."""
+    return ((name, _lines(stream, f"{name} in {path}")) for name, stream in binary_files(path))
 
 
 def stamp(path: Path) -> list[tuple[str, int, int]]:
@@ -61,6 +64,6 @@ def _members(file: Path, name: PurePosixPath) -> Iterator[tuple[PurePosixPath, I
             yield name.with_suffix("") if name.suffix in _DECOMPRESSORS else name, opened
 
 
-def _lines(stream: IO[bytes], file: Path) -> Iterator[str]:
+def _lines(stream: IO[bytes], file: str) -> Iterator[str]:
     with storage.reading(file):
         yield from io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")

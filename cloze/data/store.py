@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cloze import progress, storage
-from cloze.data import cloth, files, overlap
+from cloze.data import datasets, files, overlap
 from cloze.data.catalog import Catalog
 from cloze.data.corpus import Corpus, join, write_corpus
 from cloze.data.tokenizer import Tokenizer
@@ -24,8 +24,8 @@ class Store:
     def __init__(self, catalog: Catalog, dataset: str) -> None:
         self.catalog = catalog
         self.cache = storage.Cache(catalog.cache_dir)
-        path = catalog.require(dataset)
-        self.splits = {split: cloth.read_split(path, split) for split in cloth.SPLITS}
+        read = datasets.read_splits(catalog.require(dataset))
+        self.splits = {split: [passage.single_gaps() for passage in passages] for split, passages in read.items()}
         self.digest = storage.digest(
             [
                 (split, passage.segments, [(blank.options, blank.answer) for blank in passage.blanks])
@@ -75,7 +75,7 @@ class Store:
         return {passage for found in pairs for _, passage in found}
 
     def _leaks(self, corpus: Path, leak_filter: str) -> set[int]:
-        splits = cloth.SPLITS if leak_filter == "paper" else ("valid", "test")
+        splits = datasets.SPLITS if leak_filter == "paper" else ("valid", "test")
         return {document for document, _ in self._pairs(corpus, splits, leak_filter)}
 
     def _pairs(self, corpus: Path, splits: Sequence[str], leak_filter: str) -> list[list[int]]:

@@ -1,8 +1,7 @@
 """The files of a pretrained model, from a folder or the Hugging Face hub."""
 
+import re
 from pathlib import Path
-
-import huggingface_hub
 
 from cloze import progress, storage
 from cloze.errors import ClozeError
@@ -14,6 +13,10 @@ def model_file(model: str, name: str) -> Path:
         if not (Path(model) / name).exists():
             raise ClozeError(f"{model} is not a model: it has neither model.json nor {name}")
         return Path(model) / name
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model) or Path(model.partition("/")[0]).exists():
+        raise ClozeError(f"There is no model folder {model}")
+    import huggingface_hub
+
     with storage.reading(f"the model {model!r}", "It is neither a folder nor a model that the hub can send now."):
         if isinstance(cached := huggingface_hub.try_to_load_from_cache(model, name), str):
             return Path(cached)

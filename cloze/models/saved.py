@@ -1,15 +1,19 @@
 """A saved model is one folder. Its model.json names the kind, whose module opens the rest."""
 
 import importlib
+import json
 from pathlib import Path
 
 from cloze import storage
-from cloze.errors import require_known
+from cloze.errors import ClozeError, require_known
+from cloze.models.hub import model_file
 from cloze.models.scorer import Scorer
+from cloze.tensorflow_setup import import_tensorflow
 
 DESCRIPTION = "model.json"
 KINDS = {
     "mpnet": "mpnet.scorer",
+    "roberta": "masked.scorer",
     "gpt2": "gpt2",
     "kneser_ney": "kneser_ney",
     "interpolation": "interpolation",
@@ -19,17 +23,27 @@ KINDS = {
 }
 """The module of cloze.models that has each kind's `load`. They are slow to import, so only one is."""
 
+_ON_TENSORFLOW = ("mpnet", "gpt2", "reader", "lstm_lm")
+_PRETRAINED = ("roberta", "gpt2")
+
 
 def load(name: str | Path) -> Scorer:
     """Opens a saved model, the run that holds one, or a pretrained model by its folder or its name on the hub."""
-    for folder in (Path(name), Path(name) / "model"):
-        if (folder / DESCRIPTION).exists():
-            description = storage.read_record(folder / DESCRIPTION)
-            with storage.reading(folder):
-                return _load(description["kind"], folder, description["settings"])
-    return _load("gpt2", Path(), {"pretrained": str(name)})
+    folder = Path(name).expanduser()
+    with storage.reading(f"the model {name}"):
+        for place in (folder, folder / "model"):
+            if (place / DESCRIPTION).exists():
+                description = storage.read_record(place / DESCRIPTION)
+                return _load(description["kind"], place, description["settings"])
+        pretrained = str(folder if folder.is_dir() else name)
+        kind = json.loads(model_file(pretrained, "config.json").read_bytes())["model_type"]
+        if kind not in _PRETRAINED:
+            raise ClozeError(f"{name} is a {kind} model. The pretrained models that cloze runs are RoBERTa and GPT-2.")
+        return _load(kind, folder, {"pretrained": pretrained})
 
 
 def _load(kind: str, folder: Path, settings: dict) -> Scorer:
     require_known("kind of model", kind, KINDS)
+    if kind in _ON_TENSORFLOW:
+        import_tensorflow()
     return importlib.import_module(f"cloze.models.{KINDS[kind]}").load(folder, settings)

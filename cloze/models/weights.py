@@ -19,7 +19,11 @@ def learned_weights(network: keras.Model) -> dict[str, keras.Variable]:
 
 def save_weights(network: keras.Model, vectors: Vectors, folder: Path) -> None:
     vectors.save(folder)
-    np.savez(folder / _FILE, allow_pickle=False, **{name: weight.numpy() for name, weight in learned_weights(network).items()})
+    np.savez(
+        folder / _FILE,
+        allow_pickle=False,
+        **{name: weight.numpy() for name, weight in learned_weights(network).items()},
+    )
 
 
 def load_weights(network: keras.Model, folder: Path) -> None:

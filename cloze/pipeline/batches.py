@@ -8,8 +8,14 @@ import numpy as np
 
 from cloze.data.corpus import BLANK, BOUNDARY, word_hashes
 from cloze.ngrams.index import CONTEXTS, NgramIndex
-from cloze.pipeline.questions import ABSENT
+from cloze.pipeline.questions import ABSENT, Questions
 from cloze.pipeline.vocabulary import Vocabulary
+from cloze.pipeline.windows import Sites
+
+BATCH = 64
+"""Questions answered at a time."""
+
+_MANY = 2000  # questions
 
 
 class Examples(NamedTuple):
@@ -57,3 +63,23 @@ class Batcher:
 
     def _text(self, phrase: int) -> str:
         return " ".join(self.words[word] for word in self.phrases[phrase] if word != BOUNDARY)
+
+
+class Batches:
+    """The questions in order, as full batches: the last question fills up the last one."""
+
+    def __init__(self, questions: Questions, window: int, vocabulary: Vocabulary, index: NgramIndex | None) -> None:
+        self.questions, self.counted = questions, index is not None
+        self._sites, self._window = Sites.of_blanks(questions.corpus, questions.positions), window
+        self._batcher = Batcher(questions.corpus.words, questions.phrases, vocabulary, index)
+        if index and len(questions.answers) > _MANY:
+            index.preload()
+
+    def __len__(self) -> int:
+        return -(-len(self.questions.answers) // BATCH)
+
+    def __getitem__(self, number: int) -> tuple[Examples, dict[str, np.ndarray]]:
+        options, answers = self.questions.options, self.questions.answers
+        chosen = np.minimum(number * BATCH + np.arange(BATCH), len(answers) - 1)[:, None]
+        examples = Examples(*self._sites.cut(chosen, self._window), options[chosen], answers[chosen])
+        return examples, self._batcher.inputs(examples)

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cloze.data.cloth import LEVELS
-from cloze.passage import LETTERS, Passage, answers
+from cloze.passage import LETTERS, LEVELS, Passage, answers
 
 _Z = 1.959964  # two-sided 95%
 

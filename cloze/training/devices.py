@@ -5,7 +5,7 @@ import os
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware
+from cloze import hardware, processor
 
 
 class Devices:
@@ -28,7 +28,7 @@ class Devices:
     def __str__(self) -> str:
         names = [tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name) for gpu in hardware.gpus()]
         spread = f", {self.replicas} replicas under {type(self.strategy).__name__}" if self.replicas > 1 else ""
-        return (", ".join(names) or hardware.processor()) + spread
+        return (", ".join(names) or processor.name()) + spread
 
     def from_chief(self, value: np.ndarray) -> np.ndarray:
         """The chief's value, on every worker. All must call this together, with arrays of one shape and type."""

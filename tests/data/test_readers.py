@@ -5,10 +5,12 @@ import shutil
 import numpy as np
 import pytest
 
-from cloze.data import cloth
+from cloze.data.datasets import read_questions
 from cloze.data.documents import read_documents
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
+from cloze.exams.read import parse
+from cloze.passage import LEVELS
 
 RECORD = {"article": "I  _  tea and _.", "options": [["like", "are"], ["cake", "go", "put up with"]], "answers": "AA"}
 
@@ -23,7 +25,7 @@ def test_archives_read_like_folders_in_sorted_order(tmp_path, packing):
     source = (
         tmp_path / shutil.make_archive(tmp_path / "packed", packing, tmp_path / "in") if packing else tmp_path / "in"
     )
-    passages = cloth.read_split(source, "test")
+    passages = read_questions(source, "test")
     assert [passage.name.rsplit("/")[-1] for passage in passages] == ["high10.json", "high9.json", "middle2.json"]
     assert [passage.level for passage in passages] == ["high", "high", "middle"]
     assert passages[0].filled() == "I  like  tea and cake."
@@ -41,12 +43,12 @@ def test_archives_read_like_folders_in_sorted_order(tmp_path, packing):
 )
 def test_bad_records_are_named(change, message):
     with pytest.raises(ClozeError, match=f"exam.json: .*{message}"):
-        cloth.parse_json(json.dumps(RECORD | change), "exam.json")
+        parse(json.dumps(RECORD | change), "exam.json")
 
 
 def test_truncated_archive_is_named(tmp_path):
     (tmp_path / "text.xz").write_bytes(lzma.compress(np.random.default_rng(0).bytes(50_000))[:20_000])
-    with pytest.raises(ClozeError, match=r"text\.xz"):
+    with pytest.raises(ClozeError, match="Cannot read text"):
         list(read_documents(tmp_path))
 
 
@@ -76,6 +78,6 @@ def test_a_short_vector_is_named(tmp_path):
 
 
 def test_real_cloth(shared):
-    passages = cloth.read_split(shared / "data" / "CLOTH.zip", "test")
-    sizes = [sum(len(passage.blanks) for passage in passages if passage.level == level) for level in cloth.LEVELS]
+    passages = read_questions(shared / "data" / "CLOTH.zip", "test")
+    sizes = [sum(len(passage.blanks) for passage in passages if passage.level == level) for level in LEVELS]
     assert sizes == [3198, 8318]

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from cloze import hardware
+from cloze import processor
 from cloze.layers.tuned.encoders import TunedContextEncoder
 from cloze.models.mpnet import network
 from cloze.models.weights import learned_weights
@@ -118,7 +118,7 @@ def test_neither_kernels_nor_padding_change_a_training_step(inputs, stock_step, 
         np.testing.assert_allclose(value, stock_step[name], rtol=2e-3, atol=2e-4, err_msg=name)
 
 
-@pytest.mark.skipif(not hardware.has_bfloat16(), reason="needs a CPU with AVX-512 BF16")
+@pytest.mark.skipif(not processor.has_bfloat16(), reason="needs a CPU with AVX-512 BF16")
 def test_bfloat16_points_the_same_way(inputs, stock_step):
     for name, value in training_step(build(Arithmetic("tuned", "bfloat16")), inputs).items():
         cosine = (value * stock_step[name]).sum() / np.linalg.norm(value) / np.linalg.norm(stock_step[name])

@@ -12,18 +12,17 @@ import tensorflow as tf
 
 from cloze import hardware
 from cloze.data.vectors import Vectors
+from cloze.models.explanation import Explanation
 from cloze.models.mpnet import network
+from cloze.models.mpnet.explain import explain
 from cloze.models.weights import load_weights
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import Passage, blanks_of
-from cloze.pipeline.batches import Batcher, Examples
+from cloze.pipeline.batches import BATCH, Batches
 from cloze.pipeline.questions import Questions
 from cloze.pipeline.vocabulary import Vocabulary
-from cloze.pipeline.windows import Sites
 from cloze.settings import Arithmetic, Network
 
-BATCH = 64
-_MANY = 2000  # questions
 NGRAMS = "ngrams"
 
 
@@ -47,23 +46,20 @@ class MPNet:
         )
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        questions = Questions.encode(passages)
-        sites = Sites.of_blanks(questions.corpus, questions.positions)
-        batcher = Batcher(questions.corpus.words, questions.phrases, self.vocabulary, self.index)
-        blanks, predict = blanks_of(passages), self._predict.get_concrete_function()
-        if self.index and len(blanks) > _MANY:
-            self.index.preload()
-
-        def score_batch(start: int) -> np.ndarray:
-            chosen = np.minimum(np.arange(start, start + BATCH), len(blanks) - 1)[:, None]
-            windows = sites.cut(chosen, self.settings.window)
-            inputs = batcher.inputs(Examples(*windows, questions.options[chosen], questions.answers[chosen]))
-            return predict(inputs).numpy().astype(np.float64)
-
-        # One batch is prepared while another is computed.
+        batches, predict = self._batches(passages), self._predict.get_concrete_function()
+        # One batch is prepared while others are computed.
         with concurrent.futures.ThreadPoolExecutor(3) as pool:
-            rows = (row for batch in pool.map(score_batch, range(0, len(blanks), BATCH)) for row in batch)
-            return [row[: len(blank.options)] for blank, row in zip(blanks, rows, strict=False)]
+            scored = pool.map(lambda number: predict(batches[number][1]).numpy(), range(len(batches)))
+            rows = (row for batch in scored for row in batch.astype(np.float64))
+            return [row[: len(blank.options)] for blank, row in zip(blanks_of(passages), rows, strict=False)]
+
+    def explain(self, passages: Sequence[Passage]) -> list[Explanation]:
+        return explain(
+            self.network, self._batches([passage.single_gaps() for passage in passages]), blanks_of(passages)
+        )
+
+    def _batches(self, passages: Sequence[Passage]) -> Batches:
+        return Batches(Questions.encode(passages), self.settings.window, self.vocabulary, self.index)
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MPNet:

@@ -1,22 +1,11 @@
-"""GPT-2 is used as published: its saved model is only a name and a few settings."""
+"""GPT-2 as a row of a table."""
 
-from pathlib import Path
 from typing import Any
 
-from cloze import storage
-from cloze.data import files
 from cloze.settings import flatten
-from cloze.training.recipes import BaseRecipe
+from cloze.training.recipes.pretrained import PretrainedRecipe
 
 
-class Recipe(BaseRecipe):
+class Recipe(PretrainedRecipe):
     def asked(self) -> dict[str, Any]:
         return flatten(self.settings.reading)
-
-    def resolved(self) -> dict[str, Any]:
-        folder = Path(self.settings.reading.pretrained)
-        return self.asked() | ({"pretrained": str(folder.resolve())} if folder.is_dir() else {})
-
-    def inputs(self) -> dict[str, Any]:
-        folder = Path(self.settings.reading.pretrained)
-        return {"pretrained": {"digest": storage.digest(files.stamp(folder))}} if folder.is_dir() else {}

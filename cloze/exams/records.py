@@ -1,16 +1,12 @@
-"""CLOTH's JSON records, and datasets made of them."""
+"""CLOTH's JSON records."""
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
-from cloze.data import files
 from cloze.errors import ClozeError
-from cloze.passage import LETTERS, Blank, Passage
+from cloze.passage import LETTERS, LEVELS, Blank, Passage
 
-SPLITS = ("train", "valid", "test")
-LEVELS = ("middle", "high")
 _BLANK = re.compile(r"_{2,}|(?<![^\W_])_(?![^\W_])")
 
 
@@ -51,16 +47,3 @@ def parse_json(text: str, name: str) -> list[Passage]:
             raise ClozeError(f"{name} is not valid JSON: {error}") from None
         records += value if isinstance(value, list) else [value]
     return [parse_record(record, f"{name}#{n}" if len(records) > 1 else name) for n, record in enumerate(records, 1)]
-
-
-def read_split(path: Path, split: str) -> list[Passage]:
-    """The passages in files or folders named after the split, in the order of their sorted paths."""
-    found = {
-        str(name): parse_json("".join(lines), str(name))
-        for name, lines in files.text_files(path)
-        if split in (*name.parent.parts, name.stem) and name.suffix in (".json", ".jsonl")
-    }
-    passages = [passage for name in sorted(found) for passage in found[name]]
-    if not any(passage.blanks for passage in passages):
-        raise ClozeError(f"{path} has no {split} questions: expected {split}.jsonl, or a folder {split}/ of JSON files")
-    return passages

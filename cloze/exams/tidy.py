@@ -1,0 +1,82 @@
+"""Removes what is no part of an exam's passages. Lines keep their numbers, so that messages can name them."""
+
+import re
+import unicodedata
+
+CHINESE = "\u4e00-\u9fff"
+_BEFORE_NFKC = str.maketrans(
+    {"\u3000": "   ", "\t": "    ", "，": ", ", "；": "; ", "。": ". ", "、": ". ", "【": "[", "】": "]", "´": "'"}
+    | {chr(0x2460 + n): f"({n + 1})" for n in range(20)}
+    | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200d", "\u200e", "\u200f", "\u2060", "\ufeff", "\x7f"], "")
+    | {chr(code): " " for code in (*range(9), *range(11, 32), *range(128, 160))}
+)
+_GLOSS = re.compile(rf"\((?=[^()\n]{{0,30}}[{CHINESE}])(?![^()\n]{{0,40}}_)[^()\n]{{1,40}}\)")
+_QUESTION_TAG = re.compile(r"\[\s*小题\s*(\d+)\s*\]")
+_FORM_FIELD = (
+    r"(?-i:(?![a-z]))(?:name|class|date|score|grade|student|school|no\.|姓名|班级|学号|得分) *+:? *+[_.]{2,}+ *+"
+)
+_FURNITURE = re.compile(
+    rf"^ *+(?:page \d+(?: (?:of|/) \d+)?|- ?\d+ ?-|[-=*]{{5,}}+|_{{25,}}+|(?:{_FORM_FIELD})++) *+$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_INSTRUCTION = re.compile(
+    r"\W*(?:(?:[IVX]+|[A-H]|\d+)[.)]\s*)?"
+    r"(?:(?:directions?|instructions?)\s*:|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
+    r"|(?:read|choose|fill|complete|select|circle|decide|mark|for (?:each|questions?)|in this|there (?:is|are)|you should|then)\b"
+    r".*\b(?:blanks?|gaps?|spaces|(?:best|correct|right|your) (?:answers?|words?|options?|choices?|one)|passages?|example at"
+    r"|the following|the (?:text|sentences)|answer sheet))",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"""[.?!:]["”’')]*\s*$""")
+_SPACE_BEFORE_MARK = re.compile(r" (?=[,;:?!)”]|\.(?!\w)|['’](?:s|m|d|t|re|ve|ll)\b)")
+
+
+def normalise(text: str) -> str:
+    """Full-width and other variant characters become plain ones. Wide spaces stay wide, as they may be blanks."""
+    return _QUESTION_TAG.sub(r" \1. ", unicodedata.normalize("NFKC", text.translate(_BEFORE_NFKC)))
+
+
+def without_furniture(text: str) -> str:
+    """Drops glosses, lines in Chinese, page numbers, rules and the spaces for a pupil's name."""
+    lines = _FURNITURE.sub("", _GLOSS.sub("", text)).split("\n")
+    return "\n".join("" if _mostly_chinese(line) else re.sub(rf"^\W*[{CHINESE}]+[\s:.\]]*", "", line) for line in lines)
+
+
+def _mostly_chinese(line: str) -> bool:
+    return not line.isascii() and len(re.findall(f"[{CHINESE}]", line)) > len(re.findall("[A-Za-z]{2,}", line))
+
+
+def body_start(text: str) -> int:
+    """Where the passage begins, after any titles and instructions."""
+    start, instructing, lines = 0, False, text.split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        instructing = bool(line.strip()) and (instructing or bool(_INSTRUCTION.match(line)))
+        ended = bool(_SENTENCE_END.search(line))
+        runs_on = following.lstrip()[:1].islower() or (len(line.split()) > 8 and not ended)
+        if "_" in line or re.search(r"\S {3,}\d+ {2,}\S|\(\d+\)|/.*\)|\.{4}", line):
+            break
+        short = not following.strip() or len(line.strip()) < 0.7 * len(following.strip())
+        title = short and not (ended or runs_on or line.rstrip().endswith(",") or re.match(r" *[_,.]", following))
+        if line.strip() and not instructing and not title:
+            break
+        instructing = instructing and runs_on
+        start += len(line) + 1
+    return min(start, len(text))
+
+
+def segments(pieces: list[str]) -> tuple[str, ...]:
+    """The texts around the blanks, with hard wraps joined, and one space between a blank and a word."""
+    tidied = []
+    for number, piece in enumerate(pieces):
+        lines = [" ".join(line.split()) for line in piece.split("\n") if line.strip()] or [""]
+        text = lines[0]
+        for previous, line in zip(lines, lines[1:], strict=False):
+            paragraph = _SENTENCE_END.search(previous[-9:]) and not line[0].islower()
+            text += ("\n" if paragraph else "" if re.search(r"[a-z]-$", previous[-2:]) else " ") + line
+        if number and not (piece[:1] == '"' or re.match(r"-\w", piece)):
+            text = f" {text}"
+        if number < len(pieces) - 1 and text.strip() and not re.search(r"""(?:[(“‘]|(?<!\S)["']|\w-)$""", piece[-2:]):
+            text += " "
+        text = _SPACE_BEFORE_MARK.sub("", text)
+        tidied.append(text.rstrip() if number == len(pieces) - 1 else text)
+    return tuple(tidied)

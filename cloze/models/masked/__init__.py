@@ -1,0 +1,1 @@
+"""A pretrained masked language model as a scorer, with no training."""

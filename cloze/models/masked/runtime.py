@@ -1,0 +1,64 @@
+"""Runs a RoBERTa model on ONNX Runtime."""
+
+import importlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+
+from cloze import processor, storage
+from cloze.data import files
+from cloze.errors import ClozeError
+from cloze.models.hub import model_file
+
+_GRAPH = "model.onnx"
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
+
+
+class Roberta:
+    """Every call is one sequence, with no padding, so a result cannot depend on any other."""
+
+    def __init__(self, name: str) -> None:
+        config, weights = (
+            json.loads(model_file(name, "config.json").read_bytes()),
+            model_file(name, "model.safetensors"),
+        )
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(model_file(name, "tokenizer.json"))).compile()
+        self.start, self.end, self.mask = (
+            config["bos_token_id"],
+            config["eos_token_id"],
+            self._tokenizer.token_to_id("<mask>"),
+        )
+        if self.mask is None:
+            raise ClozeError(f"The tokenizer of {name} has no <mask>")
+        self.longest: int = config["max_position_embeddings"] - config["pad_token_id"] - 3
+
+        signed = not processor.signed_bytes_can_overflow()
+
+        def convert(folder: Path) -> None:
+            importlib.import_module("cloze.models.masked.graph").write_graph(config, weights, folder / _GRAPH, signed)
+
+        folder = storage.Cache(storage.default_cache_dir()).entry(
+            "roberta", [files.stamp(weights), config, signed], convert
+        )
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise ONNX Runtime reports to its makers, from its import on
+        onnxruntime = importlib.import_module("onnxruntime")
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3  # callers run sequences side by side
+        with storage.reading(folder, storage.REMAKE):
+            self._session = onnxruntime.InferenceSession(
+                folder / _GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
+
+    def encode(self, text: str) -> list[int]:
+        """A "<mask>" in the text is only text."""
+        return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+
+    def predict(self, ids: Sequence[int], places: Sequence[int]) -> np.ndarray:
+        """Log-probabilities, (places, vocabulary), in a text of at most `longest` tokens."""
+        inputs = {"ids": np.array([self.start, *ids, self.end], np.int64), "places": np.array(places, np.int64) + 1}
+        return self._session.run(None, inputs)[0]

@@ -1,0 +1,55 @@
+"""Reads out MPNet's attention and n-gram counts."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import keras
+import numpy as np
+
+from cloze.data.corpus import BLANK, BOUNDARY
+from cloze.models.explanation import Evidence, Explanation
+from cloze.ngrams.index import CONTEXTS
+from cloze.passage import Blank
+from cloze.pipeline.batches import Batches
+from cloze.pipeline.questions import ABSENT
+
+
+def explain(network: keras.Model, batches: Batches, blanks: Sequence[Blank]) -> list[Explanation]:
+    """One for each blank. That of a question with several gaps runs through them in turn."""
+    gaps = _gaps(network, batches)
+    explanations = []
+    for blank in blanks:
+        by_option = zip(*itertools.islice(gaps, blank.gaps), strict=True)
+        joined = [
+            Evidence([a for e in own for a in e.attention], [n for e in own for n in e.ngrams]) for own in by_option
+        ]
+        explanations.append(Explanation(joined))
+    return explanations
+
+
+def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Evidence]]:
+    encode = keras.Model(network.input, [network.get_layer(name).output for name in ("context", "candidates")])
+    words, phrases = batches.questions.corpus.words, batches.questions.phrases
+
+    def spelt(ids: np.ndarray) -> list[str]:
+        return ["___" if word == BLANK else words[word] for word in ids if word != BOUNDARY]
+
+    for examples, inputs in map(batches.__getitem__, range(len(batches))):
+        weights = np.zeros((*examples.options[:, 0].shape, 0))
+        if any(layer.name == "attentive_reader" for layer in network.layers):
+            states, candidates = encode(inputs)
+            reader = network.get_layer("attentive_reader")
+            weights = reader.attention(states, inputs["words"] != BOUNDARY, candidates).numpy()
+        for row, (window, (at,), (options,), _) in enumerate(zip(*examples, strict=True)):
+            text, evidence = spelt(window), []
+            for slot, phrase in enumerate(options[options != ABSENT]):
+                ngrams = [
+                    (
+                        " ".join([*text[at - before : at], *spelt(phrases[phrase]), *text[at + 1 : at + 1 + after]]),
+                        int(count),
+                    )
+                    for (before, after), count in zip(CONTEXTS, inputs["counts"][row, 0, slot], strict=True)
+                    if batches.counted and before <= at and at + after < len(text)
+                ]
+                evidence.append(Evidence(list(zip(text, weights[row, slot].tolist(), strict=False)), ngrams))
+            yield evidence

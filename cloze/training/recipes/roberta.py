@@ -1,0 +1,10 @@
+"""RoBERTa as a row of a table."""
+
+from typing import Any
+
+from cloze.training.recipes.pretrained import PretrainedRecipe
+
+
+class Recipe(PretrainedRecipe):
+    def asked(self) -> dict[str, Any]:
+        return self.settings.only("pretrained")
