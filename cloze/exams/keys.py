@@ -12,12 +12,14 @@ from cloze.exams.tidy import CHINESE, normalise
 from cloze.passage import LETTERS, Passage, blanks_of
 
 _HEADING = re.compile(
-    r" *+\[?(?:(?:the |correct )?(?:answers?|ans|keys?|solutions?)(?: keys?)?(?: *+(?:[:\]]|\.? *+$)|(?= ++\d))|(?:参考|正确)?答案[ :\]]*+)",
+    r" *+\[?(?:(?:the |correct )?(?:answers?|ans|keys?|solutions?)(?: keys?)?"
+    r"(?: *+(?:[:\]]|\.? *+$)|(?= ++\d))|(?:参考|正确)?答案[ :\]]*+)",
     re.IGNORECASE,
 )
 _LETTERS = r"(?:[A-H]++|[a-h]++)(?![A-Za-z'’])"
 _ENTRY = re.compile(
-    rf"[\s,;.|\"]*+(?:[(\[]?(?P<first>\d{{1,6}})(?: *+[-–—~]++ *+(?P<last>\d{{1,6}}))?[\s.,;:)\]=\"-]*+)?\(?(?P<letters>{_LETTERS})\)?"
+    rf"[\s,;.|\"]*+(?:[(\[]?(?P<first>\d{{1,6}})(?: *+[-–—~]++ *+(?P<last>\d{{1,6}}))?[\s.,;:)\]=\"-]*+)?"
+    rf"\(?(?P<letters>{_LETTERS})\)?"
 )
 _HOW = "cannot read the key. Write it like '1-5 ABCDA' or '1. A 2. B'"
 _EXPLANATION = re.compile(rf" *+(\d+)[ .)]*+([A-H])(?![A-Za-z])[^\n]{{0,20}}?[{CHINESE}]")

@@ -189,9 +189,8 @@ def single_question(
 ) -> Passage:
     """A stand-alone item, perhaps about a `context`. It may have several blanks, if each option has as many parts."""
     found = unnumbered(text)
-    if not found and re.search(r"(?:\w| [.?]) *$", text.rstrip()[-3:]) and not text.rstrip().endswith("?"):
-        end = len(text.rstrip().rstrip(". "))  # the blank ends the sentence, and its spaces were trimmed
-        found = [Mark(end, end, None, _PLAIN)]
+    if not found and (last := re.search(r"(?<=\w) +(?=\.\s*$)", text)):  # all that is left of a blank at the end
+        found = [Mark(*last.span(), None, _PLAIN)]
     if not found:
         raise ClozeError(f"question {number} has no blank. Mark it with ____")
     first, *rest = cut(text, found)

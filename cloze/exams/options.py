@@ -10,7 +10,10 @@ from cloze.passage import LETTERS
 MOST_OPTIONS = 8
 _LONGEST = 300  # characters of an option
 # What may stand before option A: brackets for the pupil's answer, which may hold the key, and the question's number.
-LEAD = r"(?:(?:[(\[] *+(?P<key>[A-H])? *+[)\]]|_{2,}+) *+(?=[(\[]?\d))?(?:Q(?:uestion)? ?)?[(\[]?(?P<number>\d{1,4})(?!\d) *+[.):\]]*+"
+LEAD = (
+    r"(?:(?:[(\[] *+(?P<key>[A-H])? *+[)\]]|_{2,}+) *+(?=[(\[]?\d))?"
+    r"(?:Q(?:uestion)? ?)?[(\[]?(?P<number>\d{1,4})(?!\d) *+[.):\]]*+"
+)
 _LEAD_AT_END = re.compile(rf"(?:(?<!\S)|(?<=[a-z])(?=\d+\.)){LEAD}(?: *+\( *+\))?\s*+\Z")
 _MARKED = (
     r"(?:(?<![\w'’.])|(?<=[a-z.])(?=[A-H][.)])|(?<=\d\.)|(?<=\d)(?=A))[(\[]?(?:%s)(?: ?\.(?![a-z]\.)(?!\.)|[)\]:])"
@@ -77,7 +80,7 @@ def _lettered(text: str, first: re.Match[str], floor: int) -> Group | None:
     sure = bool(first["marked"]) + (len(labels) > 2) + bool(apart) + bool(lead)
     if sure < 2 or dialogue or any(map(_BLANK.search, options)) or inline:
         return None
-    if not all(options) and not lead:  # an instruction that lists the labels
+    if {"", ","} & set(options) and not lead:  # an instruction that lists the labels
         return None
     _check(text, first.start(), options)
     key = LETTERS.index(lead["key"]) if lead and lead["key"] else None

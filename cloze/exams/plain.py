@@ -15,7 +15,8 @@ MOST_BLANKS = 1000
 
 _STEM = re.compile(rf"^ *+(?:{options.LEAD}(?:(?<=[.):\]])| (?=[A-Z\"“—_-]))|(?:Question|Q) ?:)(?!\d) *+", re.MULTILINE)
 _INLINE = re.compile(
-    r"(?:(?:_++ ?)?[(\[]?(?P<number>\d{1,3})(?:[)\].]|(?= ?_))(?: ?_++)? ?|_++ ?)?[(\[{](?P<list>[^()\[\]{}_]{3,300})[)\]}]"
+    r"(?:(?:_++ ?)?[(\[]?(?P<number>\d{1,3})(?:[)\].]|(?= ?_))(?: ?_++)? ?|_++ ?)?"
+    r"[(\[{](?P<list>[^()\[\]{}_]{3,300})[)\]}]"
 )
 _STRAY_LABEL = re.compile(r"^ *+(?:\(?\d+[.)]? *+)?\(?[A-Ha-h][.)] ?\S.*", re.MULTILINE)
 
@@ -114,8 +115,8 @@ class _Reader:
     def _item(self, start: int, section: _Section) -> Passage:
         """One question with its own sentence. Text before that, with no blank, is a passage that it asks about."""
         (group,) = section.groups
-        *_, stem = [None, *_STEM.finditer(self.text, max(0, self.text.rfind("\n", 0, section.start + 1)), section.end)]
-        stem = stem if stem and stem.start() >= section.start else None
+        stems = list(_STEM.finditer(self.text, max(0, self.text.rfind("\n", 0, section.start + 1)), section.end))
+        stem = stems[-1] if stems and stems[-1].start() >= section.start else None
         text = self.text[stem.end() if stem else start : section.end].rstrip("\n")
         if not stem and marks.printed_numbers(text):
             return self._passage(start, section)
@@ -135,7 +136,7 @@ class _Reader:
         stems = list(_STEM.finditer(self.text, start, end))
         edges = [start, *(edge for stem in stems for edge in stem.span()), end]
         for stem, first, last in zip([None, *stems], edges[::2], edges[1::2], strict=True):
-            text, found, blanks = self.text[first:last], [], []
+            text, found, blanks = self.text[first:last], list[marks.Mark](), list[Blank]()
             for choice in _INLINE.finditer(text):
                 listed = options.split_list(" ".join(choice["list"].split()))
                 if 2 <= len(listed) <= options.MOST_OPTIONS and all(listed):

@@ -1,5 +1,6 @@
 """Removes what is no part of an exam's passages. Lines keep their numbers, so that messages can name them."""
 
+import itertools
 import re
 import unicodedata
 
@@ -7,10 +8,12 @@ CHINESE = "\u4e00-\u9fff"
 _BEFORE_NFKC = str.maketrans(
     {"\u3000": "   ", "\t": "    ", "，": ", ", "；": "; ", "。": ". ", "、": ". ", "【": "[", "】": "]", "´": "'"}
     | {chr(0x2460 + n): f"({n + 1})" for n in range(20)}
-    | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200d", "\u200e", "\u200f", "\u2060", "\ufeff", "\x7f"], "")
+    | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200e", "\u200f", "\u2060", "\ufeff", "\x7f"], "")
     | {chr(code): " " for code in (*range(9), *range(11, 32), *range(128, 160))}
 )
 _GLOSS = re.compile(rf"\((?=[^()\n]{{0,30}}[{CHINESE}])(?![^()\n]{{0,40}}_)[^()\n]{{1,40}}\)")
+_MARKUP = re.compile(r"\x1b\[[\d;]*m|(?<!\*)\*\*(?!\*)|\\(?=_)|</?(?:b|i|em|strong)>|^```\w*$", re.MULTILINE)
+_UNDERLINE_TAGS = re.compile(r"<u> *+(\d*+) *+</u>")
 _QUESTION_TAG = re.compile(r"\[\s*小题\s*(\d+)\s*\]")
 _FORM_FIELD = (
     r"(?-i:(?![a-z]))(?:name|class|date|score|grade|student|school|no\.|姓名|班级|学号|得分) *+:? *+[_.]{2,}+ *+"
@@ -21,10 +24,12 @@ _FURNITURE = re.compile(
 )
 _INSTRUCTION = re.compile(
     r"\W*(?:(?:[IVX]+|[A-H]|\d+)[.)]\s*)?"
-    r"(?:(?:directions?|instructions?)\s*:|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
-    r"|(?:read|choose|fill|complete|select|circle|decide|mark|for (?:each|questions?)|in this|there (?:is|are)|you should|then)\b"
-    r".*\b(?:blanks?|gaps?|spaces|(?:best|correct|right|your) (?:answers?|words?|options?|choices?|one)|passages?|example at"
-    r"|the following|the (?:text|sentences)|answer sheet))",
+    r"(?:(?:directions?|instructions?)\s*:"
+    r"|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
+    r"|(?:read|choose|fill|complete|select|circle|decide|mark"
+    r"|for (?:each|questions?)|in this|there (?:is|are)|you should|then)\b"
+    r".*\b(?:blanks?|gaps?|spaces|(?:best|correct|right|your) (?:answers?|words?|options?|choices?|one)"
+    r"|passages?|example at|the following|the (?:text|sentences)|answer sheet))",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"""[.?!:]["”’')]*\s*$""")
@@ -33,6 +38,7 @@ _SPACE_BEFORE_MARK = re.compile(r" (?=[,;:?!)”]|\.(?!\w)|['’](?:s|m|d|t|re|v
 
 def normalise(text: str) -> str:
     """Full-width and other variant characters become plain ones. Wide spaces stay wide, as they may be blanks."""
+    text = _UNDERLINE_TAGS.sub(r"__\1__", _MARKUP.sub("", text).replace("&nbsp;", " "))
     return _QUESTION_TAG.sub(r" \1. ", unicodedata.normalize("NFKC", text.translate(_BEFORE_NFKC)))
 
 
@@ -70,7 +76,7 @@ def segments(pieces: list[str]) -> tuple[str, ...]:
     for number, piece in enumerate(pieces):
         lines = [" ".join(line.split()) for line in piece.split("\n") if line.strip()] or [""]
         text = lines[0]
-        for previous, line in zip(lines, lines[1:], strict=False):
+        for previous, line in itertools.pairwise(lines):
             paragraph = _SENTENCE_END.search(previous[-9:]) and not line[0].islower()
             text += ("\n" if paragraph else "" if re.search(r"[a-z]-$", previous[-2:]) else " ") + line
         if number and not (piece[:1] == '"' or re.match(r"-\w", piece)):

@@ -45,4 +45,5 @@ def verdict(answers: Sequence[Answer]) -> str:
     if not marked:
         return ""
     unkeyed = f" The key has no answer for {len(answers) - len(marked)} more." if len(marked) < len(answers) else ""
-    return f"The model agrees with the key on {sum(marked)} of {len(marked)} blanks ({sum(marked) / len(marked):.0%}).{unkeyed}"
+    score = f"{sum(marked)} of {len(marked)} blanks ({sum(marked) / len(marked):.0%})"
+    return f"The model agrees with the key on {score}.{unkeyed}"

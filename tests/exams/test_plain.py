@@ -62,10 +62,12 @@ READ = "We [1: go|ran|sat] to [2: bed|it|us]."
         "We ① to ②." + TWO,
         "We 1 to 2 ." + TWO,
         "We1to2." + TWO,
+        "**We** <u> 1 </u> to \\_\\_2\\_\\_." + TWO,
         "We (1)…… to (2)…… ." + TWO,
         "We        to        ." + TWO,
         "We _ _ _ to ＿＿＿." + TWO,
-        "Name: ________ Class: ______\nPart 2\nFor questions 1-2, read the text below and decide which answer (A, B or C)\n"
+        "Name: ________ Class: ______\nPart 2\n"
+        "For questions 1-2, read the text below and decide which answer (A, B or C)\n"
         "best fits each gap.\nWe (1) ...... to (2) ...... .\n1 A go B ran C sat\n\nPage 1 of 2\n\n2 A bed B it C us",
         "Directions: Choose from the answers marked A), B) and C).\n\nWe __1__ to __2__." + TWO,
         "We __1__ to __2__.\n【小题1】A．go B．ran C．sat\n【小题2】A、bed B、it C、us",
@@ -85,8 +87,14 @@ def test_kinds_of_blank_and_label(text):
 
 @pytest.mark.parametrize(
     "key",
-    ["Answers: BC", "Key\n1. B\n2. C", "1-2 BC", "ANSWER KEY:\n\n1b 2c", "Answers: 1. B (ran) 2. C (us)"]
-    + ["【答案】1~2 B C\n【解析】\n1. B 考查动词。\n2. C 考查代词。"],
+    [
+        "Answers: BC",
+        "Key\n1. B\n2. C",
+        "1-2 BC",
+        "ANSWER KEY:\n\n1b 2c",
+        "Answers: 1. B (ran) 2. C (us)",
+        "【答案】1~2 B C\n【解析】\n1. B 考查动词。\n2. C 考查代词。",
+    ],
 )
 def test_kinds_of_key(key):
     assert shown(f"We __1__ to __2__.{TWO}\n{key}") == ["We [1: go|ran*|sat] to [2: bed|it|us*]."]
@@ -102,8 +110,8 @@ def test_kinds_of_key(key):
         ("1. Take ___.\nA vitamin B  B vitamin C  C tea", ["Take [1: vitamin B|vitamin C|tea]."]),
         ("1. At ___. A. 9 a.m. B. 3.5 C. Mr. B. Li", ["At [1: 9 a.m.|3.5|Mr. B. Li]."]),
         (
-            "( B )3. He is\nA. ill B. well\n4. I ___.\nA. go B. am\nAnswer: A",
-            ["He is [3: ill|well*]", "I [4: go*|am]."],
+            "( B )3. He is .\nA. ill B. well\n4. I ___.\nA. go B. am\nAnswer: A",
+            ["He is [3: ill|well*].", "I [4: go*|am]."],
         ),
         ("I __1__ it __2__.\n1. A. put up\nwith B. saw New\nYork\n2. A. in B. a lot\nof times", None),
         (f"A\nWe __1__ to __2__.{TWO}\nB\nWe __1__ to __2__.{TWO}", [READ, READ]),

@@ -27,13 +27,9 @@ class Roberta:
             model_file(name, "model.safetensors"),
         )
         self._tokenizer = tokenizers.Tokenizer.from_file(str(model_file(name, "tokenizer.json"))).compile()
-        self.start, self.end, self.mask = (
-            config["bos_token_id"],
-            config["eos_token_id"],
-            self._tokenizer.token_to_id("<mask>"),
-        )
-        if self.mask is None:
+        if (mask := self._tokenizer.token_to_id("<mask>")) is None:
             raise ClozeError(f"The tokenizer of {name} has no <mask>")
+        self.start, self.end, self.mask = config["bos_token_id"], config["eos_token_id"], mask
         self.longest: int = config["max_position_embeddings"] - config["pad_token_id"] - 3
 
         signed = not processor.signed_bytes_can_overflow()

@@ -68,7 +68,7 @@ class MaskedLanguageModel:
         for blank, options in zip(passage.blanks, layout.options, strict=True):
             if max(map(len, options)) > _LONGEST_OPTION:
                 raise ClozeError(f"{passage.name}: blank {blank.number} has an option of over {_LONGEST_OPTION} tokens")
-        known = [
+        known: list[dict[Tokens, float]] = [
             {option: float(row[option[0]]) for option in options if len(option) == 1}
             for options, row in zip(layout.options, self._predictions(layout), strict=True)
         ]
@@ -95,7 +95,7 @@ class MaskedLanguageModel:
                 yield from self.model.predict(layout.ids[first : end + margin], places)
 
     def _finish(self, question: _Question) -> np.ndarray:
-        """The chain rule, best first. An unfinished option's logit is an upper bound, as each token can only lower it."""
+        """The chain rule, best first. An unfinished option's logit is an upper bound: a token can only lower it."""
         logits = {o: _credit(o) + SHARPNESS * question.known.get(o, 0) for o in question.options}
         scored = {option: 0 for option in question.options if option not in question.known}
         rows: dict[tuple[int, Tokens], np.ndarray] = {}
