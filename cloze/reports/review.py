@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from cloze.model import Answer
 from cloze.passage import LETTERS
 
-REJECTED_BELOW = 0.12
+REJECTED_BELOW = 0.15
 """A key with less probability than this is rejected."""
 
-FITS_FROM = 0.45
+FITS_FROM = 0.47
 """Two options that both have this much probability both fit."""
 
 
