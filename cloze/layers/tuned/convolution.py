@@ -28,12 +28,50 @@ def _maximum(features: tf.Tensor) -> tf.Tensor:
     return tf.reduce_max(features, (1, 2))
 
 
+def _convolve(inputs: tf.Tensor, kernel: tf.Tensor, rate: int) -> tf.Tensor:
+    """A "same" convolution of (batch, 1, window, channels). oneDNN's own gradient for the kernel is slow."""
+
+    @tf.custom_gradient
+    def run(inputs: tf.Tensor, kernel: tf.Tensor) -> Any:
+        def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            width = kernel.shape[1]
+            taps = [_tap_gradient(inputs, upstream, tap * rate - (width - 1) * rate // 2) for tap in range(width)]
+            d_inputs = tf.compat.v1.nn.conv2d_backprop_input(
+                tf.shape(inputs), kernel, upstream, [1] * 4, "SAME", dilations=[1, 1, rate, 1]
+            )
+            return d_inputs, tf.stack(taps)[None]
+
+        return tf.nn.conv2d(inputs, kernel, 1, "SAME", dilations=(1, rate)), gradient
+
+    return run(inputs, kernel)
+
+
+def _tap_gradient(inputs: tf.Tensor, upstream: tf.Tensor, shift: int) -> tf.Tensor:
+    """The sum over windows and times t of the outer product of inputs[t + shift] and upstream[t]."""
+
+    def product(left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
+        return tf.matmul(_rows(left), _rows(right), transpose_a=True)
+
+    if shift < 0:
+        return tf.transpose(_tap_gradient(upstream, inputs, -shift))
+    if shift == 0:
+        return product(inputs, upstream)
+    if shift >= inputs.shape[2]:
+        return tf.zeros((inputs.shape[-1], upstream.shape[-1]), inputs.dtype)
+    # Shifting all windows as one long text needs no copy. The pairs that then span two windows are taken off again.
+    whole = product(_rows(inputs)[shift:], _rows(upstream)[:-shift])
+    return whole - product(inputs[1:, :, :shift], upstream[:-1, :, -shift:])
+
+
+def _rows(values: tf.Tensor) -> tf.Tensor:
+    return tf.reshape(values, (-1, values.shape[-1]))
+
+
 class TunedConvolution(DilatedConvolution):
     def pooled(self, features: Any, real: Any, training: bool) -> Any:
         features, mask = tf.expand_dims(features, 1), tf.cast(real, tf.float32)[:, None, :, None]
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            kernel, rates = tf.expand_dims(convolution.kernel, 0), (1, *convolution.dilation_rate)
-            features = tf.nn.conv2d(features, kernel, 1, "SAME", dilations=rates)
+            features = _convolve(features, tf.expand_dims(convolution.kernel, 0), *convolution.dilation_rate)
             if training:
                 features, mean, variance = _normalise(features, mask, norm.gamma, norm.beta, norm.epsilon)
                 for moving, current in ((norm.moving_mean, mean), (norm.moving_variance, variance)):

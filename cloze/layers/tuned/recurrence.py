@@ -37,9 +37,10 @@ def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, bac
         states, *saved = _forward(table, index, real, kernel, bias, backwards, True)
 
         def gradient(upstream: Any) -> tuple[Any, Any, Any]:
-            d_table, d_products, d_bias = _backward(upstream, table, index, real, kernel, saved, backwards)
+            d_table, d_products = _backward(upstream, table, index, real, kernel, saved, backwards)
             previous, d_products = (tf.reshape(value, (-1, value.shape[-1])) for value in (saved[0], d_products))
-            return d_table, tf.matmul(previous, d_products, transpose_a=True), d_bias
+            d_bias = tf.raw_ops.BiasAddGrad(out_backprop=d_products)
+            return d_table, tf.matmul(previous, d_products, transpose_a=True), _wide(d_bias)
 
         return states, gradient
 
@@ -87,7 +88,7 @@ def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, sav
     transposed = tf.transpose(kernel)
 
     def step(time: Any, carry: Any) -> Any:
-        d_state, d_table, d_bias = carry
+        d_state, d_table = carry
         previous, z, r, c, p_c = (_wide(value[time]) for value in saved)
         d_new = (d_state + _wide(upstream[time])) * real[time]
         d_c = d_new * (1 - z) * (1 - c * c)
@@ -95,8 +96,8 @@ def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, sav
         d_products = tf.concat([d_z, d_r, d_c * r], 1)
         d_table = tf.tensor_scatter_nd_add(d_table, index[time][:, None], tf.concat([d_z, d_r, d_c], 1))
         d_state = d_new * z + _wide(tf.matmul(tf.cast(d_products, kernel.dtype), transposed))
-        return (d_state, d_table, d_bias + d_products), [d_products]
+        return (d_state, d_table), [d_products]
 
-    zeros = (tf.zeros((batch, units)), tf.zeros(tf.shape(table)), tf.zeros((batch, 3 * units)))
-    (_, d_table, d_bias), (d_products,) = _scan(step, zeros, [(batch, 3 * units)], kernel.dtype, steps, not backwards)
-    return tf.cast(d_table, table.dtype), d_products, tf.reduce_sum(d_bias, 0)
+    zeros = (tf.zeros((batch, units)), tf.zeros(tf.shape(table)))
+    (_, d_table), (d_products,) = _scan(step, zeros, [(batch, 3 * units)], kernel.dtype, steps, not backwards)
+    return tf.cast(d_table, table.dtype), d_products
