@@ -59,7 +59,7 @@ def run(
 
 def _help(flag: flags.Flag) -> str:
     default = f" (default: {flag.default_as_str})" if flag.default not in (None, "", []) else ""
-    return f"  --{flag.name}\n" + flags.text_wrap(flag.help.split(";\n")[0] + default, 100, indent=" " * 6)
+    return f"  --{flag.name}\n" + flags.text_wrap(flag.help.replace(";\n    ", "; ") + default, 100, indent=" " * 6)
 
 
 def define_data_flags(values: flags.FlagValues) -> None:

@@ -61,7 +61,12 @@ class Catalog:
         """A stamp that changes when the corpus does, and a function that reads its documents."""
         if name.lower() in _THROUGH_TFDS and not self.find(name):
             root = Path(os.environ.get("TFDS_DATA_DIR") or self.downloads / "tensorflow_datasets")
-            read = getattr(importlib.import_module("cloze.data.tfds"), name.lower())  # slow to import, seldom needed
-            return [name, str(root.resolve())], lambda: read(root, self.data_dir)
+
+            def read() -> Iterator[str]:  # tensorflow-datasets is slow to import
+                return getattr(importlib.import_module("cloze.data.tfds"), name.lower())(root, self.data_dir)
+
+            if not any(root.glob(f"{name.lower()}/*/*/dataset_info.json")):
+                next(read())  # starts the download now, so that a failure is known at once
+            return [name, str(root.resolve())], read
         path = self.require(name)
         return files.stamp(path), lambda: documents.read_documents(path)

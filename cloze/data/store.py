@@ -17,7 +17,7 @@ from cloze.errors import ClozeError
 from cloze.passage import Passage
 from cloze.settings import Sources
 
-TRAINING_PASSAGES = "train"
+TRAINING_PASSAGES, RANDOM_VECTORS = "train", "random"
 
 
 class Store:
@@ -33,6 +33,13 @@ class Store:
                 for passage in passages
             ]
         )
+
+    def require(self, corpora: Iterable[str], vectors: Iterable[str]) -> None:
+        """Finds or fetches these without preparing any, so that one that is missing is reported within seconds."""
+        for name in sorted(set(corpora) - {TRAINING_PASSAGES}):
+            self.catalog.corpus(name)
+        for name in set(vectors) - {RANDOM_VECTORS}:
+            self.catalog.require(name)
 
     def labelled(self, leak_filter: str) -> list[Passage]:
         """The training passages. The strict filter drops near-copies of held-out ones, and the paper's keeps all."""

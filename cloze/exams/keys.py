@@ -21,6 +21,7 @@ _ENTRY = re.compile(
     rf"[\s,;.|\"]*+(?:[(\[]?(?P<first>\d{{1,6}})(?: *+[-–—~]++ *+(?P<last>\d{{1,6}}))?[\s.,;:)\]=\"-]*+)?"
     rf"\(?(?P<letters>{_LETTERS})\)?"
 )
+_GLOSSED = re.compile(rf"^[^{CHINESE}]*+(?<=\()[{CHINESE}]|_")
 _HOW = "cannot read the key. Write it like '1-5 ABCDA' or '1. A 2. B'"
 _EXPLANATION = re.compile(rf" *+(\d+)[ .)]*+([A-H])(?![A-Za-z])[^\n]{{0,20}}?[{CHINESE}]")
 
@@ -49,7 +50,9 @@ def extract(text: str) -> tuple[str, list[Entry]]:
         if heading or (found and (in_key or ranged)):
             lines[at], in_key = "", True
             entries += found
-        elif line.strip() and not re.search(f"[{CHINESE}]", line):
+        elif in_key and re.search(f"[{CHINESE}]", line) and not _GLOSSED.search(line):  # an explanation
+            lines[at] = ""
+        elif line.strip():
             in_key = False
     return "\n".join(lines), entries
 

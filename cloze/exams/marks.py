@@ -11,12 +11,12 @@ from cloze.exams import tidy
 from cloze.passage import Blank, Passage
 
 _N = r"\d{1,4}(?!\d)"
-_RULE = r"(?:_++|(?<!\.)\.{4,}+)"
+_RULE = r"(?:(?<!_)_++|(?<!\.)\.{4,}+)"
 _BRACKETED = rf"[(\[] ?{_N} ?[)\]]"
 _ENCLOSED = rf"(?<!_)_++ *+(?:{_BRACKETED}|{_N}\.?) *+_++"
 _NUMBERED = re.compile(
     rf"{_ENCLOSED}|(?:{_BRACKETED}|(?<![\w.,]){_N}[.)]?)\s{{0,3}}+(?!_++\d++_){_RULE}|{_BRACKETED} ?\.{{3}}"
-    rf"|{_RULE}\s{{0,3}}+{_BRACKETED}(?:\s?\.{{4,}}+)?|{_RULE}{_N}(?:\.{{4,}}+)?"
+    rf"|{_RULE}\s{{0,3}}+{_BRACKETED}(?:\s?\.{{4,}}+)?|{_RULE} ?{_N}(?!\.?_)(?:\.{{4,}}+)?"
 )
 _UNDERSCORES = re.compile(r"_{2,}+(?: _(?!\S))*+|(?<![^\W_])_(?: _)*+(?![^\W_])")
 _OTHER_MARKS = [
@@ -60,12 +60,9 @@ def has_blank(text: str) -> bool:
 
 
 def printed_numbers(text: str) -> list[int]:
-    """Those of the blanks that are clearly numbered."""
-    return [
-        _number_in(mark[0])
-        for mark in _NUMBERED.finditer(text)
-        if not mark[0][0].isdecimal() or mark[0].count(" ") == 0
-    ]
+    """Those of the blanks that are clearly numbered, and not just beside a number."""
+    beside = re.compile(r"\d+\s+\D+|[_.]+ \d+")
+    return [_number_in(mark[0]) for mark in _NUMBERED.finditer(text) if not beside.fullmatch(mark[0])]
 
 
 def _usual_gap(text: str) -> int:

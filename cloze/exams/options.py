@@ -14,12 +14,14 @@ LEAD = (
     r"(?:(?:[(\[] *+(?P<key>[A-H])? *+[)\]]|_{2,}+) *+(?=[(\[]?\d))?"
     r"(?:Q(?:uestion)? ?)?[(\[]?(?P<number>\d{1,4})(?!\d) *+[.):\]]*+"
 )
-_LEAD_AT_END = re.compile(rf"(?:(?<!\S)|(?<=[a-z])(?=\d+\.)){LEAD}(?: *+\( *+\))?\s*+\Z")
+_SPACED_LEAD = rf"(?:(?<!\S)|(?<=[a-z])(?=\d+\.)){LEAD}(?: *+\( *+\))?\s*+"
+_LEAD_AT_END = re.compile(rf"{_SPACED_LEAD}\Z")
 _MARKED = (
     r"(?:(?<![\w'’.])|(?<=[a-z.])(?=[A-H][.)])|(?<=\d\.)|(?<=\d)(?=A))[(\[]?(?:%s)(?: ?\.(?![a-z]\.)(?!\.)|[)\]:])"
 )
 _BARE = r"(?:(?<!\S)|(?<=\d\.)|(?<=\d\)))%s,?(?= )"
 _FIRST = re.compile(f"(?P<marked>{_MARKED % 'A|a'})|{_BARE % 'A'}")
+_LEAD_BEFORE_A = re.compile(f"{_SPACED_LEAD}(?={_FIRST.pattern})")
 _ANY_LABEL = re.compile(r"(?:^| )\(?[A-H][.)] ?\S")
 _BLANK = re.compile(r"__|(?<!\S)_(?!\S)")
 
@@ -123,9 +125,8 @@ def _next_label(text: str, labels: list[re.Match[str]]) -> re.Match[str] | None:
 
 def _next_question(text: str, start: int, end: int) -> int:
     """Where another question's number and option A begin, if they do before `end`."""
-    for first in _FIRST.finditer(text, start, end):
-        lead = _LEAD_AT_END.search(text, max(start, first.start() - 60), first.start())
-        if lead and text[start : lead.start()].strip() + text[start : lead.start()].count("\n") * "x":
+    for lead in _LEAD_BEFORE_A.finditer(text, start, min(end, start + _LONGEST)):
+        if text[start : lead.start()].strip(" "):
             return lead.start()
     return end
 

@@ -11,10 +11,10 @@ _BEFORE_NFKC = str.maketrans(
     | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200e", "\u200f", "\u2060", "\ufeff", "\x7f"], "")
     | {chr(code): " " for code in (*range(9), *range(11, 32), *range(128, 160))}
 )
-_GLOSS = re.compile(rf"\((?=[^()\n]{{0,30}}[{CHINESE}])(?![^()\n]{{0,40}}_)[^()\n]{{1,40}}\)")
+_GLOSS = re.compile(rf"[(\[](?=[^()\[\]\n]{{0,30}}[{CHINESE}])[^()\[\]\n_]{{1,40}}[)\]]")
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|(?<!\*)\*\*(?!\*)|\\(?=_)|</?(?:b|i|em|strong)>|^```\w*$", re.MULTILINE)
 _UNDERLINE_TAGS = re.compile(r"<u> *+(\d*+) *+</u>")
-_QUESTION_TAG = re.compile(r"\[\s*小题\s*(\d+)\s*\]")
+_QUESTION_TAG = re.compile(r"(?:\[ *+)?小题 *+(\d++) *+[\]:]")
 _FORM_FIELD = (
     r"(?-i:(?![a-z]))(?:name|class|date|score|grade|student|school|no\.|姓名|班级|学号|得分) *+:? *+[_.]{2,}+ *+"
 )

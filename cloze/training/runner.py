@@ -6,6 +6,7 @@ that share an output folder share their runs.
 
 import contextlib
 import importlib
+import itertools
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from cloze import progress, storage
 from cloze.data.store import Store
 from cloze.errors import ClozeError
 from cloze.experiment import Experiment, Row
+from cloze.models.hub import model_file
 from cloze.models.saved import DESCRIPTION
 from cloze.passage import blanks_of
 from cloze.reports import tables
@@ -44,7 +46,8 @@ class Runner:
     def run(self, rows: Sequence[Row], merge: Sequence[Path] = ()) -> dict[str, Any] | None:
         """Returns the table, which is also written after each row. Workers other than the chief return None."""
         results = None
-        for row in rows:  # missing data should stop the command now, and not hours later
+        self._require([self.recipes[row.name].asked() for row in rows])
+        for row in rows:  # bad data should stop the command now, and not hours later
             if not row.parts:
                 self.recipes[row.name].inputs()
         if self.devices.is_chief:
@@ -58,6 +61,15 @@ class Runner:
                     recipe.fit(self.output_dir)
         self.devices.from_chief(np.array(True))  # no worker may leave before the chief has finished
         return results
+
+    def _require(self, settings: Sequence[dict[str, Any]]) -> None:
+        def values(name: str) -> list[Any]:
+            return [each[name] for each in settings if name in each]
+
+        corpora = itertools.chain(self.experiment.leak_check, values("ngram_corpus"), *values("background"))
+        self.store.require(corpora, values("vectors"))
+        for model in values("pretrained") if self.devices.is_chief else []:
+            model_file(model, "config.json")
 
     def _result(self, row: Row, marker: Marker) -> dict[str, Any]:
         recipe = self.recipes[row.name]

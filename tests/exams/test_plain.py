@@ -62,6 +62,7 @@ READ = "We [1: go|ran|sat] to [2: bed|it|us]."
         "We ① to ②." + TWO,
         "We 1 to 2 ." + TWO,
         "We1to2." + TWO,
+        "We ___ 1 to ___ 2 ." + TWO + "[来源:学科网]",
         "**We** <u> 1 </u> to \\_\\_2\\_\\_." + TWO,
         "We (1)…… to (2)…… ." + TWO,
         "We        to        ." + TWO,
@@ -93,7 +94,7 @@ def test_kinds_of_blank_and_label(text):
         "1-2 BC",
         "ANSWER KEY:\n\n1b 2c",
         "Answers: 1. B (ran) 2. C (us)",
-        "【答案】1~2 B C\n【解析】\n1. B 考查动词。\n2. C 考查代词。",
+        "【答案】1~2 B C\n【解析】\n1. B 考查动词。\n2. C 考查代词。\nA. bed 床 B. it 它 C. us 我们",
     ],
 )
 def test_kinds_of_key(key):

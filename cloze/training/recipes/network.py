@@ -10,7 +10,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from cloze.data.store import describe_vectors
+from cloze.data.store import RANDOM_VECTORS, describe_vectors
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
 from cloze.models.weights import save_weights
@@ -65,4 +65,4 @@ class NetworkRecipe(BaseRecipe):
     @functools.cached_property
     def _vectors(self) -> Path | None:
         name = self.settings.sources.vectors
-        return None if name == "random" else self.store.vectors(name, self.settings.network.vocabulary_size)
+        return None if name == RANDOM_VECTORS else self.store.vectors(name, self.settings.network.vocabulary_size)
