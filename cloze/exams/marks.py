@@ -97,11 +97,7 @@ def _bare_numbers(text: str) -> Iterator[Mark]:
     usual = _usual_gap(text)
     for found in _NUMBER.finditer(text):
         before, after = text[max(0, found.start() - 9) : found.start()], text[found.end() : found.end() + 12]
-        stop = (
-            re.match(r"\.(?= {3})", after)
-            if not found[1] and before[-1:] == " " and re.match(r"\. {3,}[a-z]", after)
-            else None
-        )
+        stop = not found[1] and before[-1:] == " " and re.match(r"\. {3,}[a-z]", after)  # "felt 41.    because"
         after = after[1:] if stop else after
         wide = len(before) - len(before.rstrip(" ")) > usual
         wide_after = len(after) - len(after.lstrip(" ")) > usual or bool(re.match(r"\s+[,.?!;]", after))

@@ -158,18 +158,14 @@ def _listed(text: str) -> Iterator[Group]:
 
 def _numbered(text: str) -> Iterator[Group]:
     """Options labelled 1, 2, 3 after a question."""
-    option = r"\(?%d[.)] ++([^\n_]{1,%d}?)"
-    pattern = (
-        "".join(rf"(?:\s++{option % (n, _LONGEST)}" for n in range(2, MOST_OPTIONS + 1))
-        + ")?" * (MOST_OPTIONS - 2)
-        + ")"
+    first, *others = (
+        rf"\(?{n}[.)] ++((?:(?! \(?{n + 1}[.)] )[^\n_]){{1,{_LONGEST}}}+)" for n in range(1, MOST_OPTIONS + 1)
     )
-    floor = 0
-    for found in re.finditer(rf"(?<!\S){option % (1, _LONGEST)}{pattern} *$", text, re.MULTILINE):
+    pattern, floor = rf"(?<!\S){first}\s++" + r"(?:\s++".join(others) + ")?" * (len(others) - 1) + "$", 0
+    for found in re.finditer(pattern, text, re.MULTILINE):
         if re.search(r"_|\S {3}|\.{4}", text[floor : found.start()]):
-            yield Group(
-                found.start(), floor := found.end(), None, tuple(" ".join(o.split()) for o in found.groups() if o)
-            )
+            options, floor = tuple(" ".join(option.split()) for option in found.groups() if option), found.end()
+            yield Group(found.start(), found.end(), None, options)
 
 
 def split_list(text: str) -> list[str]:
@@ -183,12 +179,6 @@ def split_list(text: str) -> list[str]:
 
 def without_labels(options: list[str]) -> list[str]:
     """Drops "A." and so on, if every option begins with its own letter."""
-    found = [
-        re.match(rf"\(?{letter}[.)] *(?=\S)", option, re.IGNORECASE)
-        for letter, option in zip(LETTERS, options, strict=False)
-    ]
-    return (
-        [option[label.end() :] for option, label in zip(options, found, strict=False) if label]
-        if all(found)
-        else options
-    )
+    pairs = zip(LETTERS, options, strict=False)
+    bare = [re.sub(rf"(?i)^\(?{letter}[.)] *(?=\S)", "", option) for letter, option in pairs]
+    return bare if all(map(str.__ne__, bare, options)) else options

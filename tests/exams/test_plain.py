@@ -109,6 +109,7 @@ def test_kinds_of_key(key):
         ("A: We __1__ now.\nB: To __2__?" + TWO, ["A: We [1: go|ran|sat] now.\nB: To [2: bed|it|us]?"]),
         ('"__1__," I said (twice/once).\n1. A. A B. Plan B C. I', ['"[1: A|Plan B|I]," I said (twice/once).']),
         ("1. Take ___.\nA vitamin B  B vitamin C  C tea", ["Take [1: vitamin B|vitamin C|tea]."]),
+        ("Question: I ___ it.\n(1) saw  (2) gave up (3) ran", ["I [1: saw|gave up|ran] it."]),
         ("1. At ___. A. 9 a.m. B. 3.5 C. Mr. B. Li", ["At [1: 9 a.m.|3.5|Mr. B. Li]."]),
         (
             "( B )3. He is .\nA. ill B. well\n4. I ___.\nA. go B. am\nAnswer: A",

@@ -24,7 +24,7 @@ def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, bac
         index: rows of `table`, (window, batch).
         real: float32, (window, batch, 1); 0 at the padding, which must be on the right.
         kernel: U, (units, 3 * units).
-        bias: b, float32, (3 * units,).
+        bias: the input's bias, then b; float32, (2, 3 * units).
         backwards: whether to read from the right.
         training: whether a gradient will be asked for.
     """
@@ -37,10 +37,9 @@ def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, bac
         states, *saved = _forward(table, index, real, kernel, bias, backwards, True)
 
         def gradient(upstream: Any) -> tuple[Any, Any, Any]:
-            d_table, d_products = _backward(upstream, table, index, real, kernel, saved, backwards)
+            d_table, d_products, d_bias = _backward(upstream, table, index, real, kernel, saved, backwards)
             previous, d_products = (tf.reshape(value, (-1, value.shape[-1])) for value in (saved[0], d_products))
-            d_bias = tf.raw_ops.BiasAddGrad(out_backprop=d_products)
-            return d_table, tf.matmul(previous, d_products, transpose_a=True), _wide(d_bias)
+            return d_table, tf.matmul(previous, d_products, transpose_a=True), d_bias
 
         return states, gradient
 
@@ -70,8 +69,8 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
     (steps, batch), units = index.shape, kernel.shape[0]
 
     def step(time: Any, state: Any) -> Any:
-        x_z, x_r, x_c = tf.split(_wide(tf.gather(table, index[time])), 3, 1)
-        p_z, p_r, p_c = tf.split(_wide(tf.matmul(tf.cast(state, kernel.dtype), kernel)) + bias, 3, 1)
+        x_z, x_r, x_c = tf.split(_wide(tf.gather(table, index[time])) + bias[0], 3, 1)
+        p_z, p_r, p_c = tf.split(_wide(tf.matmul(tf.cast(state, kernel.dtype), kernel)) + bias[1], 3, 1)
         z, r = tf.sigmoid(x_z + p_z), tf.sigmoid(x_r + p_r)
         c = tf.tanh(x_c + r * p_c)
         new = (c + z * (state - c)) * real[time]
@@ -100,4 +99,5 @@ def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, sav
 
     zeros = (tf.zeros((batch, units)), tf.zeros(tf.shape(table)))
     (_, d_table), (d_products,) = _scan(step, zeros, [(batch, 3 * units)], kernel.dtype, steps, not backwards)
-    return tf.cast(d_table, table.dtype), d_products
+    d_bias = tf.stack([tf.reduce_sum(d_table, 0), tf.reduce_sum(_wide(d_products), (0, 1))])  # bfloat16 sums stall
+    return tf.cast(d_table, table.dtype), d_products, d_bias
