@@ -43,7 +43,7 @@ def extract(text: str) -> tuple[str, list[Entry]]:
         rest = line[heading.end() :] if heading else line
         found = _entries(rest, at + 1)
         ranged = re.match(r" *+\d+ *+[-–—~]", rest) or len(re.findall(r"\d+", rest)) > 2
-        if heading and not found and rest.strip() and _is_passage_text(rest):
+        if heading and not found and (line.lstrip()[0].islower() or (rest.strip() and _is_passage_text(rest))):
             continue
         if (heading or in_key) and not found and rest.strip():
             found = _worded(rest, at + 1, bool(heading))

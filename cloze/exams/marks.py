@@ -117,7 +117,7 @@ def pair(text: str, numbers: Sequence[int], line: Callable[[int], int], option_l
     for mark in clear:
         if mark.number is not None and mark.number not in numbers:
             raise ClozeError(f"blank {mark.number} on line {line(mark.start)} has no options")
-    chosen = _align(marks, numbers, line)
+    chosen = _align(text, marks, numbers, line)
     # Where most blanks stand out, a number that looks like any other is text.
     typical = statistics.median_high([mark.evidence for mark in chosen if mark] or [0])
     for number, found, at in zip(numbers, chosen, option_lines, strict=True):
@@ -143,14 +143,16 @@ def pair(text: str, numbers: Sequence[int], line: Callable[[int], int], option_l
     return paired
 
 
-def _align(marks: Sequence[Mark], numbers: Sequence[int], line: Callable[[int], int]) -> list[Mark | None]:
+def _align(text: str, marks: Sequence[Mark], numbers: Sequence[int], line: Callable[[int], int]) -> list[Mark | None]:
     """The marks in rising order with the most evidence. Two ways with as much are an error."""
     early = _best_order(marks, numbers)
     late = _best_order(marks[::-1], numbers[::-1])[::-1]
     for number, one, other in zip(numbers, early, late, strict=True):
         if one and other and one != other and one.number:
-            where = f"line {line(one.start)} and line {line(other.start)}"
-            raise ClozeError(f"blank {number} could be either {number}, on {where}. Write the blank as __{number}__")
+            where = " or ".join(
+                f"{text[max(0, m.start - 12) : m.end + 12]!r} on line {line(m.start)}" for m in (one, other)
+            )
+            raise ClozeError(f"blank {number} could be {where}. Write the blank as __{number}__")
     return early
 
 

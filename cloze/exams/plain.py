@@ -38,6 +38,15 @@ def parse(text: str, name: str) -> list[Passage]:
     return keys.apply(named, key, reader.option_lines)
 
 
+def _is_debris(between: str, before: Group, after: Group) -> bool:
+    """Whether the text between two groups of options, such as a page's footer, leaves them in one passage."""
+    if marks.has_blank(between) or _STEM.search(between):
+        return False
+    follows = before.number is not None and after.number == before.number + 1
+    holds_its_blank = re.search(rf"(?<!\d){after.number}(?!\d)|\S {{3,}}[a-z]|\.{{4}}", between)
+    return (follows and not holds_its_blank) or not re.search(r"[^\W\d]", between[tidy.body_start(between) :])
+
+
 def _with_wrapped_end(group: Group, after: str) -> Group:
     """Between two questions of a passage, a short line straight after the options is the end of the last one."""
     words = f"{after}\n".split("\n")[1].split()
@@ -74,11 +83,7 @@ class _Reader:
         for group in options.find_groups(self.text):
             between = self.text[position : group.start]
             self._refuse_stray_options(position, group.start, bool(sections))
-            if (
-                sections
-                and not re.search(r"[^\W\d]|_", between[tidy.body_start(between) :])
-                and not _STEM.search(between)
-            ):
+            if sections and _is_debris(between, sections[-1].groups[-1], group):
                 sections[-1].groups[-1:] = _with_wrapped_end(sections[-1].groups[-1], between), group
             else:
                 sections.append(_Section(position, group.start, [group]))
@@ -104,9 +109,8 @@ class _Reader:
         for at, number in enumerate(numbers):
             if number in numbers[:at]:
                 raise ClozeError(f"line {lines[at]}: blank {number} has two sets of options")
-        numbers, lines, groups = map(
-            list, zip(*sorted(zip(numbers, lines, groups, strict=True), key=lambda row: row[0]), strict=True)
-        )
+        order = sorted(range(len(numbers)), key=numbers.__getitem__)
+        numbers, lines, groups = [numbers[n] for n in order], [lines[n] for n in order], [groups[n] for n in order]
         found = marks.pair(text, numbers, lambda at: self.line(start + at), lines)
         self.option_lines += sorted(lines)
         self._context = ""
@@ -133,13 +137,14 @@ class _Reader:
 
     def _inline(self, start: int, end: int) -> Iterator[Passage]:
         """Options in the sentence: "she felt (nervous / proud)". Numbered lines are items of their own."""
-        stems = list(_STEM.finditer(self.text, start, end))
+        stems, lettered = list(_STEM.finditer(self.text, start, end)), bool(self.option_lines)
         edges = [start, *(edge for stem in stems for edge in stem.span()), end]
         for stem, first, last in zip([None, *stems], edges[::2], edges[1::2], strict=True):
             text, found, blanks = self.text[first:last], list[marks.Mark](), list[Blank]()
             for choice in _INLINE.finditer(text):
                 listed = options.split_list(" ".join(choice["list"].split()))
-                if 2 <= len(listed) <= options.MOST_OPTIONS and all(listed):
+                remark = lettered and " / " not in choice[0]  # "(and/or)", in an exam whose options are lettered
+                if 2 + remark <= len(listed) <= options.MOST_OPTIONS and all(listed):
                     printed = choice["number"] or (stem["number"] if stem and not blanks else None)
                     self._refuse_blanks(first + (found[-1].end if found else 0), first + choice.start())
                     found.append(marks.Mark(*choice.span(), None, 0))

@@ -22,10 +22,11 @@ _FURNITURE = re.compile(
     rf"^ *+(?:page \d+(?: (?:of|/) \d+)?|- ?\d+ ?-|[-=*]{{5,}}+|_{{25,}}+|(?:{_FORM_FIELD})++) *+$",
     re.IGNORECASE | re.MULTILINE,
 )
+_EXAMPLE = re.compile(r"^ *+Example\b:?(\s*+)\(?0\b[.) ]*+A\b.*", re.MULTILINE)
 _INSTRUCTION = re.compile(
     r"\W*(?:(?:[IVX]+|[A-H]|\d+)[.)]\s*)?"
     r"(?:(?:directions?|instructions?)\s*:"
-    r"|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
+    r"|multiple.choice\b|[\w ]{0,30}\(\d+ ?(?:%|points|marks)\) *$|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
     r"|(?:read|choose|fill|complete|select|circle|decide|mark"
     r"|for (?:each|questions?)|in this|there (?:is|are)|you should|then)\b"
     r".*\b(?:blanks?|gaps?|spaces|(?:best|correct|right|your) (?:answers?|words?|options?|choices?|one)"
@@ -43,13 +44,17 @@ def normalise(text: str) -> str:
 
 
 def without_furniture(text: str) -> str:
-    """Drops glosses, lines in Chinese, page numbers, rules and the spaces for a pupil's name."""
+    """Drops a worked example, glosses, lines in Chinese, page numbers, rules and the spaces for a pupil's name."""
+    text, examples = _EXAMPLE.subn(r"\1", text)
+    text = re.sub(r"\(0\) *+(?:_++|\.{3,}+)?", "...", text) if examples else text
     lines = _FURNITURE.sub("", _GLOSS.sub("", text)).split("\n")
     return "\n".join("" if _mostly_chinese(line) else re.sub(rf"^\W*[{CHINESE}]+[\s:.\]]*", "", line) for line in lines)
 
 
 def _mostly_chinese(line: str) -> bool:
-    return not line.isascii() and len(re.findall(f"[{CHINESE}]", line)) > len(re.findall("[A-Za-z]{2,}", line))
+    if line.isascii() or re.match(r"[\W\d]*[A-H][.)]", line):  # options may be glossed, or be 不填 (no word)
+        return False
+    return len(re.findall(f"[{CHINESE}]", line)) > len(re.findall("[A-Za-z]{2,}", line))
 
 
 def body_start(text: str) -> int:

@@ -110,6 +110,13 @@ def test_kinds_of_key(key):
         ('"__1__," I said (twice/once).\n1. A. A B. Plan B C. I', ['"[1: A|Plan B|I]," I said (twice/once).']),
         ("1. Take ___.\nA vitamin B  B vitamin C  C tea", ["Take [1: vitamin B|vitamin C|tea]."]),
         ("Question: I ___ it.\n(1) saw  (2) gave up (3) ran", ["I [1: saw|gave up|ran] it."]),
+        (
+            "We __1__ to __2__.\n1. A. go B. ran C. sat\nTurn over, please.\n2. A. bed B. it C. us\n\nEnd (and/or).",
+            [READ],
+        ),
+        ("I __1__ the\nanswer.\n1. A. know\nB. 不填", ["I [1: know|不填] the answer."]),
+        ("I. Multiple choice (10%)\n1. I ___.\nA. go B. am", ["I [1: go|am]."]),
+        ("Example:\n0 A do B be\nI (0) .... so. We (1) .... to (2) .... ." + TWO, [f"I... so. {READ}"]),
         ("1. At ___. A. 9 a.m. B. 3.5 C. Mr. B. Li", ["At [1: 9 a.m.|3.5|Mr. B. Li]."]),
         (
             "( B )3. He is .\nA. ill B. well\n4. I ___.\nA. go B. am\nAnswer: A",
@@ -137,7 +144,7 @@ def test_text_that_looks_like_structure(text, expected):
         ("We __1__ to bed." + TWO, "line 3 are for blank 2, which is not in the passage"),
         ("We   1   for 2 years." + TWO, "blank 2, which is not in the passage"),
         ("We __1__ to __2__ or __2__." + TWO, "blank 2"),
-        ("We 1 to 2 or\n2 of them." + TWO, "blank 2 could be either 2, on line 1 and line 2"),
+        ("We 1 to 2 or\n2 of them." + TWO, "blank 2 could be .*to 2 or.* on line 1 or .*2 of them.* on line 2"),
         ("We __1__ to __2__.\n1. A. go B. ran D. sat\n2. A. a B. b", "line 2: the letters .* out of order"),
         ("We __1__ to __2__.\n1. A. go B. ran\nD. sat\n2. A. a B. b", "line 3: the letters .* out of order"),
         ("We __1__ to __2__.\n1. A. go B. ran\n1. A. a B. b", "line 3: blank 1 has two sets"),
