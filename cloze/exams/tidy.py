@@ -26,7 +26,8 @@ _EXAMPLE = re.compile(r"^ *+Example\b:?(\s*+)\(?0\b[.) ]*+A\b.*", re.MULTILINE)
 _INSTRUCTION = re.compile(
     r"\W*(?:(?:[IVX]+|[A-H]|\d+)[.)]\s*)?"
     r"(?:(?:directions?|instructions?)\s*:"
-    r"|multiple.choice\b|[\w ]{0,30}\(\d+ ?(?:%|points|marks)\) *$|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
+    r"|multiple.choice\b|[\w ]{0,30}\(\d+ ?(?:%|points|marks)\) *$"
+    r"|(?:part|section|passage|exercise|task|text|cloze|unit)\s+(?:\d+|[A-Z]\b|[IVX]+\b|test|one|two)"
     r"|(?:read|choose|fill|complete|select|circle|decide|mark"
     r"|for (?:each|questions?)|in this|there (?:is|are)|you should|then)\b"
     r".*\b(?:blanks?|gaps?|spaces|(?:best|correct|right|your) (?:answers?|words?|options?|choices?|one)"

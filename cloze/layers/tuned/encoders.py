@@ -45,7 +45,8 @@ class TunedContextEncoder(ContextEncoder):
         directions = []
         for gru in (self.bigru.forward_layer, self.bigru.backward_layer):
             cell = gru.cell  # Keras casts its weights to this layer's type as they are read
-            table, weights = tf.matmul(vectors, cell.kernel), (cell.recurrent_kernel, tf.cast(cell.bias, tf.float32))
+            table = tf.matmul(vectors, cell.kernel)
+            weights = tf.convert_to_tensor(cell.recurrent_kernel), tf.cast(cell.bias, tf.float32)
             directions.append(recurrence(table, index, mask, *weights, backwards=gru.go_backwards, training=training))
         forward, backward = directions
         if not training or not self.rate:

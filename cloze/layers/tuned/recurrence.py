@@ -43,7 +43,7 @@ def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, bac
 
         return states, gradient
 
-    return run(table, tf.convert_to_tensor(kernel), bias)
+    return run(table, kernel, bias)
 
 
 def _wide(value: Any) -> Any:
