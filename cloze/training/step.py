@@ -65,6 +65,9 @@ class Stepper:
         return strategy.reduce("SUM", strategy.run(self._replica_step, (next(batches),)), axis=None)
 
     def _replica_step(self, batch: Batch) -> tf.Tensor:
+        # tf.distribute forgets the batch's size, which the tuned kernels are compiled for.
+        rows = self.schedule.batch_size // self.devices.replicas
+        batch = tf.nest.map_structure(lambda value: tf.ensure_shape(value, (rows, *value.shape[1:])), batch)
         with tf.GradientTape() as tape:
             loss, questions = self.task.loss(batch)
             loss /= self.devices.replicas

@@ -16,7 +16,9 @@ def test_steps_are_adam_with_clipping_and_the_schedule():
         return tf.data.Dataset.from_tensor_slices(gradients[:, None])
 
     task = Task(model, batches, lambda batch: (model(batch)[0, 0], tf.constant(1.0)))
-    stepper = Stepper(task, Schedule(learning_rates=(1, 0.1, 0.01), rate_boundaries=(2, 4), clip_norm=5), Devices())
+    stepper = Stepper(
+        task, Schedule(batch_size=1, learning_rates=(1, 0.1, 0.01), rate_boundaries=(2, 4), clip_norm=5), Devices()
+    )
     stream, expected, first, second = stepper.batches(0), 0, 0, 0
     for step, (gradient, rate) in enumerate(zip(gradients, (1, 1, 0.1, 0.1, 0.01), strict=True), 1):
         assert float(stepper.step(stream)[1]) == pytest.approx(np.linalg.norm(gradient))
