@@ -1,5 +1,6 @@
 """The prepared data of one dataset. All training text passes the leak filter here, and everything slow is cached."""
 
+import functools
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -126,6 +127,7 @@ def describe_corpus(folder: Path) -> dict[str, int | str]:
     return storage.read_record(folder / "corpus.json")
 
 
+@functools.cache  # it reads the whole matrix, and a cache entry never changes
 def describe_vectors(folder: Path) -> dict[str, int | str]:
     vectors = Vectors.load(folder)
     content = hashlib.sha256(json.dumps(vectors.words).encode() + vectors.matrix.tobytes())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from cloze.errors import ClozeError
 from cloze.exams import keys, marks, options, tidy
 from cloze.exams.options import Group
-from cloze.passage import Blank, Passage
+from cloze.passage import LETTERS, Blank, Passage
 
 MOST_BLANKS = 1000
 """In one passage."""
@@ -130,7 +130,7 @@ class _Reader:
         number = self._number(int(stem["number"]) if stem and stem["number"] else None)
         self.option_lines.append(self.line(group.start))
         try:
-            answer = "ABCDEFGH".index(stem["key"]) if stem and stem["key"] else None
+            answer = LETTERS.index(stem["key"]) if stem and stem["key"] else None
             return marks.single_question(text, number, group.options, answer, "", self._context if stem else "")
         except ClozeError as error:
             raise ClozeError(f"line {self.line(stem.end() if stem else start)}: {error}") from None

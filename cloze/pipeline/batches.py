@@ -44,7 +44,7 @@ class Batcher:
         self._lengths = (self._phrases != BOUNDARY).sum(axis=1)
 
     def inputs(self, examples: Examples) -> dict[str, np.ndarray]:
-        """The network's inputs; `cloze.models.mpnet.build` gives their shapes."""
+        """The network's inputs; `cloze.models.mpnet.network.build` gives their shapes."""
         options = np.ascontiguousarray(self._phrases[examples.options, : self._lengths[examples.options].max()])
         if self.index:
             counts = self.index.around(examples.windows, examples.positions, options, self._hashes)
@@ -55,14 +55,16 @@ class Batcher:
 
     def show(self, examples: Examples, row: int) -> str:
         """The first question of a window, for people to read. The answer is starred."""
-        words = ["___" if word == BLANK else self.words[word] for word in examples.windows[row] if word != BOUNDARY]
-        options = [self._text(phrase) for phrase in examples.options[row, 0] if phrase != ABSENT]
+        words, phrases = spell(examples.windows[row], self.words), examples.options[row, 0]
+        options = [" ".join(spell(self.phrases[phrase], self.words)) for phrase in phrases if phrase != ABSENT]
         options[examples.answers[row, 0]] += "*"
         words[examples.positions[row, 0]] = f"[{' | '.join(options)}]"
         return " ".join(words)
 
-    def _text(self, phrase: int) -> str:
-        return " ".join(self.words[word] for word in self.phrases[phrase] if word != BOUNDARY)
+
+def spell(ids: np.ndarray, words: Sequence[str]) -> list[str]:
+    """Word ids as people read them, without the padding."""
+    return ["___" if word == BLANK else words[word] for word in ids if word != BOUNDARY]
 
 
 class Batches:

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cloze.data.corpus import BOUNDARY, Corpus
+from cloze.data.corpus import Corpus
 from cloze.data.store import Store
 from cloze.data.tokenizer import nltk_tokens
 from cloze.errors import ClozeError
 from cloze.experiment import Experiment, Row
+from cloze.pipeline.batches import spell
 from cloze.pipeline.questions import Questions
 from cloze.pipeline.stream import Sampler
 
@@ -27,7 +28,7 @@ def _row(row: Row, store: Store, paper: Mapping[str, float]) -> dict[str, Any]:
     questions = Questions.encode(store.labelled(sources.leak_filter))
     background = [Corpus.load(folder) for folder in store.background(sources).values()]
     sampler = Sampler(questions, background, row.settings.sampling, row.settings.network.window)
-    phrases = (tuple(sampler.words[word] for word in phrase if word != BOUNDARY) for phrase in questions.phrases)
+    phrases = (tuple(spell(phrase, sampler.words)) for phrase in questions.phrases)
     known = dict(zip(phrases, sampler.probabilities.tolist(), strict=True))
     found = {word: known.get(tuple(nltk_tokens(word))) for word in paper}
     ratios = [np.log(value / paper[word]) for word, value in found.items() if value]

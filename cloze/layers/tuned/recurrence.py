@@ -76,9 +76,8 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
         new = (c + z * (state - c)) * real[time]
         return new, [new, state, z, r, c, p_c] if keep else [new]
 
-    return _scan(step, tf.zeros((batch, units)), [(batch, units)] * (6 if keep else 1), kernel.dtype, steps, backwards)[
-        1
-    ]
+    shapes = [(batch, units)] * (6 if keep else 1)
+    return _scan(step, tf.zeros((batch, units)), shapes, kernel.dtype, steps, backwards)[1]
 
 
 @compiled

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import keras
 import numpy as np
 
-from cloze.data.corpus import BLANK, BOUNDARY
+from cloze.data.corpus import BOUNDARY
 from cloze.models.explanation import Evidence, Explanation
 from cloze.ngrams.index import CONTEXTS
 from cloze.passage import Blank
-from cloze.pipeline.batches import Batches
+from cloze.pipeline.batches import Batches, spell
 from cloze.pipeline.questions import ABSENT
 
 
@@ -31,9 +31,6 @@ def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Evidence]]:
     encode = keras.Model(network.input, [network.get_layer(name).output for name in ("context", "candidates")])
     words, phrases = batches.questions.corpus.words, batches.questions.phrases
 
-    def spelt(ids: np.ndarray) -> list[str]:
-        return ["___" if word == BLANK else words[word] for word in ids if word != BOUNDARY]
-
     for examples, inputs in map(batches.__getitem__, range(len(batches))):
         weights = np.zeros((*examples.options[:, 0].shape, 0))
         if any(layer.name == "attentive_reader" for layer in network.layers):
@@ -41,11 +38,12 @@ def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Evidence]]:
             reader = network.get_layer("attentive_reader")
             weights = reader.attention(states, inputs["words"] != BOUNDARY, candidates).numpy()
         for row, (window, (at,), (options,), _) in enumerate(zip(*examples, strict=True)):
-            text, evidence = spelt(window), []
+            text, evidence = spell(window, words), []
             for slot, phrase in enumerate(options[options != ABSENT]):
+                option = spell(phrases[phrase], words)
                 ngrams = [
                     (
-                        " ".join([*text[at - before : at], *spelt(phrases[phrase]), *text[at + 1 : at + 1 + after]]),
+                        " ".join([*text[at - before : at], *option, *text[at + 1 : at + 1 + after]]),
                         int(count),
                     )
                     for (before, after), count in zip(CONTEXTS, inputs["counts"][row, 0, slot], strict=True)

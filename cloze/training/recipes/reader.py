@@ -58,7 +58,7 @@ class Recipe(NetworkRecipe):
         words = np.concatenate([questions.corpus.tokens, questions.phrases[questions.options].ravel()])
         vectors = self.start(questions.corpus.words, np.bincount(words), given.baseline.trained_words)
         with self.devices.strategy.scope():
-            self.model, self._tagger = Reader(given.baseline, vectors), build_tagger(given.baseline, vectors)
+            self.model = Reader(given.baseline, vectors)
         self._training = _Passages(questions, self.model.vocabulary)
         return Stepper(Task(self.model.network, self._batches, self._loss), given.schedule, self.devices)
 
@@ -78,6 +78,8 @@ class Recipe(NetworkRecipe):
         return tf.add_n(losses), questions
 
     def _train_tagger(self, run: Path) -> dict[str, Any]:
+        with self.devices.strategy.scope():
+            self._tagger = build_tagger(self.settings.baseline, self.model.vectors)
         valid = _Passages(Questions.encode(self.store.splits["valid"]), self.model.vocabulary)
         tag = tf.function(self._tagger, [tf.TensorSpec((None, None), tf.int32)])
 
