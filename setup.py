@@ -1,8 +1,27 @@
 """Packaging. The flagfiles live at the top of the repository and travel inside the wheel."""
 
+import os
+import shlex
+import shutil
+import subprocess
+import sysconfig
 from pathlib import Path
 
 from setuptools import find_packages, setup
+
+
+def can_compile() -> bool:
+    """kenlm comes only as source. Where it cannot be built, cloze installs without its n-gram language models."""
+    check = ["-fsyntax-only", "-x", "c++", f"-I{sysconfig.get_path('include')}", "-"]
+    source = b"#include <Python.h>\n#include <string>"
+    for variable, usual in (("CC", "cc"), ("CXX", "c++")):
+        compiler = shlex.split(os.environ.get(variable) or usual)
+        if not shutil.which(compiler[0]) or subprocess.run(compiler + check, input=source, check=False).returncode:
+            return False
+    return bool(shutil.which("make"))
+
+
+KENLM = "kenlm>=0.3,<0.4; python_version < '3.13' and platform_system != 'Windows'"
 
 setup(
     name="cloze",
@@ -26,7 +45,6 @@ setup(
         "huggingface-hub>=2.9,<3",
         "importlib-resources>=6",  # tensorflow-datasets imports it without asking for it
         "jinja2>=3.1.6,<4",
-        "kenlm>=0.3,<0.4",
         "keras>=3.16,<4",
         "llvmlite>=0.50,<1",
         "matplotlib>=3.11,<4",
@@ -40,6 +58,7 @@ setup(
         "python-docx>=1.2,<2",
         "requests>=2.34,<3",
         "safetensors>=0.8,<1",
+        "scikit-learn>=1.9,<2",
         "scipy>=1.17,<2",
         "tabulate>=0.9,<1",
         "tensorboard>=2.22,<2.23",
@@ -47,6 +66,7 @@ setup(
         "tensorflow-datasets>=4.9.10,<5",
         "tokenizers>=1.0,<2",
         "tqdm>=4.70,<5",
+        *([KENLM] if can_compile() else []),
     ],
     extras_require={
         "cuda": ["tensorflow[and-cuda]>=2.22,<2.23"],

@@ -9,6 +9,7 @@ COMMANDS = {
     "solve": "answer an exam and check its key",
     "train": "train the rows of an experiment and print its table",
     "evaluate": "measure a model's accuracy",
+    "compare": "compare the errors of models, and of pupils",
     "report": "fill Markdown pages with tables and plots of results",
     "benchmark": "time the tuned code against its yardsticks",
 }

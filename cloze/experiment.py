@@ -30,6 +30,8 @@ class Experiment:
     note: str
     rows: tuple[Row, ...]
     leak_check: tuple[str, ...]
+    also: tuple[str, ...]
+    """More tests for every row."""
     against: str
     """The row that the others are compared with, if any."""
     plot: dict[str, Any] | None

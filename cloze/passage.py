@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cloze.errors import ClozeError
 
 LETTERS = string.ascii_uppercase
-LEVELS = ("middle", "high")
+LEVELS = ("middle", "high", "last_half")
 NO_WORD = ("/", "\\", "-", "--", "–", "—", "×", "Ø", "ø", "∅", "不填")
 """How exams write the option of leaving a blank empty."""
 
@@ -22,6 +22,8 @@ class Blank:
     answer: int | None = None
     gaps: int = 1
     """More than 1 if each option fills several gaps in the text, as "an; the" does."""
+    shares: tuple[float, ...] | None = None
+    """The share of people who chose each option, if that is known."""
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.options) <= len(LETTERS):
@@ -44,7 +46,7 @@ class Passage:
     segments: tuple[str, ...]
     blanks: tuple[Blank, ...]
     level: str | None = None
-    """CLOTH's "middle" or "high"."""
+    """CLOTH's "middle" or "high", or MSR's "last_half", on which nothing is tuned."""
 
     def __post_init__(self) -> None:
         if len(self.segments) != sum(blank.gaps for blank in self.blanks) + 1:

@@ -22,11 +22,11 @@ def define(values: flags.FlagValues) -> None:
 
 def fill(page: Path, folder: Path) -> str:
     """The page's text with its tables brought up to date. Plots are written beside it."""
-    from cloze.reports import plots, tables
+    from cloze.reports import comparison_tables, plots, tables
 
     def table(place: re.Match[str]) -> str:
         results = storage.read_record(folder / f"{place[2]}.json")
-        text = tables.render(results, "github")
+        text = (comparison_tables.summary if "pairs" in results else tables.render)(results, "github")
         if results.get("plot"):
             plots.plot(results, page.with_name(f"{place[2]}.png"))
             text += f"\n![{results['title']}]({place[2]}.png)\n"

@@ -128,6 +128,13 @@ class Reading(Group):
 @dataclasses.dataclass(frozen=True)
 class Smoothing(Group):
     order: int = setting(4, "Order of the Kneser-Ney language model.", least=2, most=6)
+    ngram_model: str = setting("", "An ARPA or KenLM binary file to use, in place of estimating one.")
+
+
+@dataclasses.dataclass(frozen=True)
+class States(Group):
+    known_words: int = setting(60_000, "Words that MVR and LSA know: the commonest.", least=1)
+    dimensions: int = setting(300, "Width of LSA's vectors, and k of MVR's dictionary.", least=1)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -148,6 +155,7 @@ class Settings:
     baseline: Baseline = dataclasses.field(default_factory=Baseline)
     reading: Reading = dataclasses.field(default_factory=Reading)
     smoothing: Smoothing = dataclasses.field(default_factory=Smoothing)
+    states: States = dataclasses.field(default_factory=States)
     mixture: Mixture = dataclasses.field(default_factory=Mixture)
 
     @classmethod

@@ -16,6 +16,7 @@ from cloze.exams import keys
 from cloze.exams.read import MOST_BYTES, decode, load_text, parse, read
 from cloze.model import DEFAULT_MODEL, load
 from cloze.passage import Passage, blanks_of
+from cloze.reports import inert
 from cloze.reports.solutions import FORMATS, Solution
 
 
@@ -52,9 +53,7 @@ def solve(call: command.Call) -> None:
     title = ", ".join("Exam" if name == "-" else Path(name).name for name in names)
     shown = "/".join(Path(values.model).parts[-2:])
     text = FORMATS[values.format](Solution(title, shown, model.solve(passages), explanations))
-    # Excel takes a CSV file for UTF-8 only if it begins with a byte-order mark.
-    encoding = "utf-8-sig" if values.format == "csv" and not text.isascii() else "utf-8"
-    sys.stdout.buffer.write(text.encode(encoding, "replace"))
+    sys.stdout.buffer.write(inert.encode(text, values.format))
 
 
 def main() -> None:

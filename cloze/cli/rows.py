@@ -37,6 +37,8 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_list("words", [], words_help, flag_values=values)
     leak_help = "Clean accuracy leaves out passages with a near-copy in these corpora."
     flags.DEFINE_list("leak_check", ["train"], leak_help, flag_values=values)
+    also_help = "More tests to score each row on: datasets or files, each perhaps with a level, as in cloth:middle."
+    flags.DEFINE_list("also", [], also_help, flag_values=values)
     for name, field in _FIELDS.items():
         default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else str(field.default)
         choices = f" One of: {', '.join(field.metadata['choices'])}." if "choices" in field.metadata else ""
@@ -57,8 +59,8 @@ def experiment(values: flags.FlagValues, arguments: Sequence[str]) -> Experiment
     plot = values.plot and {"corpus": values.plot, "paper": values.paper_point}
     with storage.reading("--words"):
         words = {word: float(paper) for word, paper in (item.rsplit("=", 1) for item in values.words)}
-    leak_check = tuple(values.leak_check)
-    return Experiment(values.experiment, values.title, values.note, rows, leak_check, values.against, plot, words)
+    checks = tuple(values.leak_check), tuple(values.also)
+    return Experiment(values.experiment, values.title, values.note, rows, *checks, values.against, plot, words)
 
 
 def _trials(varied: Sequence[str], trials: int, seed: str) -> list[str]:

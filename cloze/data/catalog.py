@@ -55,6 +55,8 @@ class Catalog:
         if source := SOURCES.get(name.lower()):
             by_hand = f"Put that file at {self.data_dir / source.file_name}."
             return download(source, self.downloads / source.file_name, by_hand)
+        if name.lower() == "msr":
+            raise ClozeError(f"MSR Sentence Completion cannot be downloaded. Put its files in {self.data_dir / name}/")
         raise ClozeError(f"Found no file or folder called {name!r}, here or in --data_dir={self.data_dir}")
 
     def corpus(self, name: str) -> tuple[Any, Callable[[], Iterator[str]]]:

@@ -16,6 +16,9 @@ RESERVED_WORDS = ("", BLANK_MARK)
 BOUNDARY, BLANK = 0, 1
 """The reserved ids. BOUNDARY stands between documents, and pads windows and options."""
 
+SENTENCE_ENDS = (".", "?", "!")
+
+_BLOCK = 1 << 22  # tokens at a time
 _BOUNDARY_TOKEN = np.zeros(1, np.uint32)
 
 
@@ -53,9 +56,20 @@ class Corpus:
 
     @functools.cached_property
     def boundaries(self) -> np.ndarray:
-        block = 1 << 26
-        starts = range(0, len(self.tokens), block)
-        return np.concatenate([at + np.flatnonzero(self.tokens[at : at + block] == BOUNDARY) for at in starts])
+        starts = range(0, len(self.tokens), _BLOCK)
+        return np.concatenate([at + np.flatnonzero(self.tokens[at : at + _BLOCK] == BOUNDARY) for at in starts])
+
+    @functools.cached_property
+    def counts(self) -> np.ndarray:
+        """How often each word occurs."""
+        blocks = (self.tokens[at : at + _BLOCK] for at in range(0, len(self.tokens), _BLOCK))
+        return functools.reduce(np.add, (np.bincount(block, minlength=len(self.words)) for block in blocks))
+
+    def sentences(self) -> "Corpus":
+        """The same text, with each sentence as a document."""
+        ends = np.array([word in SENTENCE_ENDS for word in self.words])[self.tokens[:-1]]
+        starts = 1 + np.flatnonzero(ends & (self.tokens[1:] != BOUNDARY))
+        return Corpus(self.words, np.insert(self.tokens, starts, BOUNDARY))
 
     def __len__(self) -> int:
         return len(self.boundaries) - 1

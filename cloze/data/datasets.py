@@ -1,12 +1,12 @@
-"""Labelled questions: one exam file, or a folder or archive with train, valid and test splits."""
+"""Labelled questions: one exam file, MSR Sentence Completion, or a folder or archive with train, valid and test."""
 
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from cloze import storage
-from cloze.data import files
+from cloze.data import completions, files, msr
 from cloze.errors import ClozeError
-from cloze.exams.read import MOST_BYTES, decode, parse, read
+from cloze.exams.read import MOST_BYTES, decode, load_text, parse
 from cloze.passage import Passage, blanks_of
 
 SPLITS = ("train", "valid", "test")
@@ -17,11 +17,18 @@ _SUFFIXES = (".json", ".jsonl", ".txt", ".docx", ".csv", ".tsv")
 def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Passage]]:
     """The passages in files or folders named after each split, in the order of their sorted paths."""
     found: dict[str, dict[str, list[Passage]]] = {split: {} for split in splits}
+    of_msr: dict[str, str] = {}
     for name, stream in files.binary_files(path):
-        if (split := _split_of(name)) in found and name.suffix.lower() in _SUFFIXES and not name.name.startswith("~$"):
+        split, is_msr = _split_of(name), name.name.lower() in msr.FILES
+        if is_msr or (split in found and name.suffix.lower() in _SUFFIXES and not name.name.startswith("~$")):
             with storage.reading(f"{name} in {path}"):
-                content = stream.read(MOST_BYTES + 1)
-            found[split][str(name)] = parse(decode(content, str(name)), str(name))
+                text = decode(stream.read(MOST_BYTES + 1), str(name))
+            if is_msr:
+                of_msr[name.name.lower()] = text
+            else:
+                found[split][str(name)] = parse(text, str(name))
+    if of_msr:
+        return msr.read_splits(of_msr)
     for split, own in found.items():
         if not any(map(blanks_of, own.values())):
             raise ClozeError(
@@ -31,8 +38,11 @@ def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Pa
 
 
 def read_questions(path: Path, split: str) -> list[Passage]:
-    """All of one exam file, or one split of a dataset."""
-    return read(path) if path.is_file() and path.suffix.lower() in _SUFFIXES else read_splits(path, [split])[split]
+    """All of one file, or one split of a dataset."""
+    if path.is_file() and path.suffix.lower() in _SUFFIXES:
+        text = load_text(path)
+        return (completions.parse if text.startswith(completions.HEADER) else parse)(text, str(path))
+    return read_splits(path, [split])[split]
 
 
 def _split_of(name: PurePosixPath) -> str:

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from cloze.data.corpus import Corpus, join, write_corpus
 from cloze.data.tokenizer import Tokenizer
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
-from cloze.passage import Passage
+from cloze.passage import LEVELS, Passage, answers
 from cloze.settings import Sources
 
 TRAINING_PASSAGES, RANDOM_VECTORS = "train", "random"
@@ -27,13 +28,7 @@ class Store:
         self.cache = storage.Cache(catalog.cache_dir)
         read = datasets.read_splits(catalog.require(dataset))
         self.splits = {split: [passage.single_gaps() for passage in passages] for split, passages in read.items()}
-        self.digest = storage.digest(
-            [
-                (split, passage.segments, [(blank.options, blank.answer) for blank in passage.blanks])
-                for split, passages in self.splits.items()
-                for passage in passages
-            ]
-        )
+        self.digest = storage.digest([(split, *content(each)) for split, own in self.splits.items() for each in own])
 
     def require(self, corpora: Iterable[str], vectors: Iterable[str]) -> None:
         """Finds or fetches these without preparing any, so that one that is missing is reported within seconds."""
@@ -42,8 +37,19 @@ class Store:
         for name in set(vectors) - {RANDOM_VECTORS}:
             self.catalog.require(name)
 
+    def other_test(self, name: str, split: str) -> list[Passage]:
+        """A dataset's split or a file. `NAME:LEVEL` keeps the passages of one level."""
+        dataset, _, level = name.rpartition(":") if name.rpartition(":")[2] in LEVELS else (name, "", "")
+        passages = datasets.read_questions(self.catalog.require(dataset), split)
+        kept = [passage.single_gaps() for passage in passages if level in ("", passage.level)]
+        if not answers(kept):
+            raise ClozeError(f"{name} has no questions to mark")
+        return kept
+
     def labelled(self, leak_filter: str) -> list[Passage]:
         """The training passages. The strict filter drops near-copies of held-out ones, and the paper's keeps all."""
+        if not self.splits["train"]:
+            raise ClozeError("This kind of model needs labelled questions, and the dataset has no training split")
         dropped = self._leaks(self._tokenised(TRAINING_PASSAGES, 0), "strict") if leak_filter == "strict" else set()
         kept = [passage for number, passage in enumerate(self.splits["train"]) if number not in dropped]
         if not kept:
@@ -77,10 +83,11 @@ class Store:
         path = self.catalog.require(name)
         return self.cache.entry("vectors", [files.stamp(path), most], lambda to: Vectors.read(path, most).save(to))
 
-    def copied(self, split: str, corpora: Sequence[str]) -> set[int]:
-        """Which passages of a split have a near-copy in one of these corpora, unfiltered."""
-        pairs = (self._pairs(self._tokenised(name, 0), (split,), "strict") for name in corpora)
-        return {passage for found in pairs for _, passage in found}
+    def copied(self, split: str, corpora: Sequence[str]) -> set[int] | None:
+        """Which passages of a split have a near-copy in one of these corpora, unfiltered. None if there are none."""
+        present = [name for name in corpora if name != TRAINING_PASSAGES or self.splits["train"]]
+        pairs = (self._pairs(self._tokenised(name, 0), (split,), "strict") for name in present)
+        return {passage for found in pairs for _, passage in found} if present else None
 
     def _leaks(self, corpus: Path, leak_filter: str) -> set[int]:
         splits = datasets.SPLITS if leak_filter == "paper" else ("valid", "test")
@@ -101,6 +108,11 @@ class Store:
         filled = self.digest, lambda: map(Passage.filled, self.splits["train"])
         stamp, documents = filled if name == TRAINING_PASSAGES else self.catalog.corpus(name)
         return self.cache.entry("corpus", [stamp, words], lambda to: tokenise(name, documents(), words, to))
+
+
+def content(passage: Passage) -> tuple[Any, ...]:
+    """What a model's results depend on."""
+    return passage.segments, [(blank.options, blank.answer) for blank in passage.blanks]
 
 
 def tokenise(name: str, documents: Iterable[str], words: int, folder: Path) -> None:

@@ -16,6 +16,7 @@ KINDS = {
     "roberta": "masked.scorer",
     "gpt2": "gpt2",
     "kneser_ney": "kneser_ney",
+    "lsa": "lsa",
     "interpolation": "interpolation",
     "random": "baselines.chance",
     "reader": "baselines.reader",
@@ -28,9 +29,11 @@ _PRETRAINED = ("roberta", "gpt2")
 
 
 def load(name: str | Path) -> Scorer:
-    """Opens a saved model, the run that holds one, or a pretrained model by its folder or its name on the hub."""
+    """Opens a saved model, the run that holds one, an n-gram model's file, or a pretrained model."""
     folder = Path(name).expanduser()
     with storage.reading(f"the model {name}"):
+        if folder.is_file():
+            return _load("kneser_ney", folder, {})
         for place in (folder, folder / "model"):
             if (place / DESCRIPTION).exists():
                 description = storage.read_record(place / DESCRIPTION)

@@ -23,26 +23,30 @@ class Marker:
     passages: Sequence[Passage]
     copied: Collection[int] | None = None
 
+    @property
+    def questions(self) -> int:
+        return sum(len(passage.blanks) for passage in self.passages)
+
     def correct(self, letters: str) -> np.ndarray:
         return np.array([LETTERS.index(letter) for letter in letters]) == np.array(answers(self.passages))
 
     def summary(self, letters: str) -> dict[str, Any]:
         correct = self.correct(letters)
         low, high = wilson_interval(correct.mean(), len(correct))
-        result = {"accuracy": _percent(correct), "interval": [_percent(low), _percent(high)], "questions": len(correct)}
+        result = {"accuracy": percent(correct), "interval": [percent(low), percent(high)], "questions": len(correct)}
         for level in LEVELS:
-            result[level] = _percent(correct[self._each([passage.level == level for passage in self.passages])])
+            result[level] = percent(correct[self._each([passage.level == level for passage in self.passages])])
         if self.copied is not None:
             clean = correct[self._each([number not in self.copied for number in range(len(self.passages))])]
-            result |= {"clean": _percent(clean), "clean_questions": len(clean)}
+            result |= {"clean": percent(clean), "clean_questions": len(clean)}
         return result
 
     def difference(self, letters: str, reference: str) -> dict[str, Any]:
         """How much better `letters` are than `reference`, with a paired 95% interval."""
         gains = self.correct(letters).astype(int) - self.correct(reference)
         spread = _Z * gains.std() / np.sqrt(len(gains))
-        interval = [_percent(gains.mean() - spread), _percent(gains.mean() + spread)]
-        return {"difference": _percent(gains), "difference_interval": interval}
+        interval = [percent(gains.mean() - spread), percent(gains.mean() + spread)]
+        return {"difference": percent(gains), "difference_interval": interval}
 
     def _each(self, of_passage: Sequence[Any]) -> np.ndarray:
         return np.repeat(of_passage, [len(passage.blanks) for passage in self.passages])
@@ -54,5 +58,5 @@ def wilson_interval(share: float, size: int) -> tuple[float, float]:
     return (centre - spread) / (1 + _Z**2 / size), (centre + spread) / (1 + _Z**2 / size)
 
 
-def _percent(values: np.ndarray | float) -> float | None:
+def percent(values: np.ndarray | float) -> float | None:
     return round(100 * float(np.mean(values)), 2) if np.size(values) else None

@@ -5,7 +5,6 @@ import dataclasses
 import io
 import itertools
 import json
-import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,7 @@ from typing import Any
 from cloze.model import Answer
 from cloze.models.explanation import Explanation
 from cloze.passage import LETTERS, Passage, parts_of
-from cloze.reports import review
-
-_CONTROLS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from cloze.reports import inert, review
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,7 +67,7 @@ def as_text(solution: Solution) -> str:
         lines.append("")
     concerns = [f"  {place}: {concern}" for place, concern in solution.concerns()]
     lines += [*filter(None, [review.verdict(solution.answers)]), *(["Look again at:", *concerns] if concerns else [])]
-    return _CONTROLS.sub(" ", "\n".join(lines).rstrip() + "\n")
+    return inert.printable("\n".join(lines).rstrip() + "\n")
 
 
 def _explained(explanation: Explanation) -> Iterator[str]:
@@ -111,13 +108,9 @@ def as_csv(solution: Solution) -> str:
     )
     writer.writeheader()
     for record in _records(solution):
-        row = {name: record[name] for name in columns} | {"concerns": _CONTROLS.sub(" ", " ".join(record["concerns"]))}
+        row = {name: record[name] for name in columns} | {"concerns": inert.printable(" ".join(record["concerns"]))}
         for letter, option, probability in zip(letters, record["options"], record["probabilities"], strict=False):
-            # A spreadsheet would run an option such as =1+1 as a formula.
-            row |= {
-                letter: re.sub(r"^(?=\s*[=+@-])", "'", _CONTROLS.sub(" ", option)),
-                f"p({letter})": f"{probability:.4f}",
-            }
+            row |= {letter: inert.cell(option), f"p({letter})": f"{probability:.4f}"}
         writer.writerow(row)
     return file.getvalue()
 
@@ -127,7 +120,7 @@ def as_html(solution: Solution) -> str:
 
     source = Path(__file__).with_name("solution.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return _CONTROLS.sub(" ", template.render(solution=solution, filled=_filled, review=review, letters=LETTERS)) + "\n"
+    return inert.printable(template.render(solution=solution, filled=_filled, review=review, letters=LETTERS)) + "\n"
 
 
 FORMATS = {"text": as_text, "jsonl": as_jsonl, "csv": as_csv, "html": as_html}

@@ -22,7 +22,7 @@ from cloze.errors import ClozeError
 from cloze.experiment import Experiment, Row
 from cloze.models.hub import model_file
 from cloze.models.saved import DESCRIPTION
-from cloze.passage import blanks_of
+from cloze.passage import Passage, blanks_of
 from cloze.reports import tables
 from cloze.reports.metrics import Marker, predictions
 from cloze.training.devices import Devices
@@ -33,6 +33,7 @@ class Runner:
     def __init__(self, experiment: Experiment, store: Store, output_dir: Path, split: str) -> None:
         self.experiment, self.store, self.output_dir, self.split = experiment, store, output_dir, split
         self.devices = Devices()
+        self.also = {name: store.other_test(name, split) for name in experiment.also}
         self.finished: dict[str, Finished] = {}
         self.recipes: dict[str, BaseRecipe] = {}
         self.requests: dict[str, str] = {}
@@ -76,22 +77,18 @@ class Runner:
         about = {"kind": row.kind, "settings": recipe.resolved(), "corpora": recipe.inputs()}
         key = storage.digest([about, self.store.digest])
         with self._claim(row.name, key) as run:
-            model, scores = run / "model", run / f"{self.split}.npy"
+            model = run / "model"
             new = not model.exists()
             progress.say(f"{row.name}: {'working in' if new else 'reusing'} {run}")
             if recipe.distributed:
                 self.devices.from_chief(np.array(new))
             if new:
                 _make(recipe, about, run)
-            if not scores.exists():
-                with storage.atomic(scores) as scratch, scratch.open("wb") as file:
-                    np.save(file, np.concatenate(recipe.score(model, self.split)))
-        with storage.reading(scores, storage.REMAKE):
-            ends = np.cumsum([len(blank.options) for blank in blanks_of(marker.passages)])
-            probabilities = np.split(np.load(scores), ends[:-1])
-        training = storage.read_record(model / DESCRIPTION)["training"]
-        self.finished[row.name] = Finished(key, model, probabilities, training["minutes"])
-        letters = predictions(probabilities)
+            training = storage.read_record(model / DESCRIPTION)["training"]
+            finished = self.finished[row.name] = Finished(recipe, key, model, training["minutes"])
+            letters = predictions(finished.score(marker.passages))
+            if self.also:
+                training["also"] = {name: _also(test, finished.score(test)) for name, test in self.also.items()}
         where = {"model": model.relative_to(self.output_dir).as_posix(), "request": self.requests[row.name]}
         return {"name": row.name} | marker.summary(letters) | training | about | where | {"predictions": letters}
 
@@ -143,6 +140,13 @@ def _make(recipe: BaseRecipe, about: dict[str, Any], run: Path) -> None:
         recipe.save(folder)
         training["minutes"] = round(training.get("minutes", (time.monotonic() - start) / 60), 2)
         storage.write_record(folder / DESCRIPTION, about | {"training": training})
+
+
+def _also(test: Sequence[Passage], probabilities: Sequence[np.ndarray]) -> dict[str, Any]:
+    """For a test of one question, the choice says more than the accuracy."""
+    letters, (first, *others) = predictions(probabilities), blanks_of(test)
+    choice = None if others else f"{first.options[probabilities[0].argmax()]} ({probabilities[0].max():.0%})"
+    return Marker(test).summary(letters) | {"choice": choice, "predictions": letters}
 
 
 def _labels(row: Row) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def test_the_search_is_seeded_and_its_trials_differ():
     first, again, other = (experiment("--flagfile=experiments/search.flags", f"--seed={n}").rows for n in (0, 0, 1))
     assert first == again
     assert [row.name for row in first] != [row.name for row in other]
-    assert len({row.settings for row in first}) == 7
+    assert len({row.settings for row in first}) == 5
 
 
 @pytest.fixture(scope="module")

@@ -69,3 +69,9 @@ def test_a_truncated_cache_is_named(store):
     (folder / "tokens.bin").write_bytes(b"\0" * 4)
     with pytest.raises(ClozeError, match=f"{folder.name}.*Delete it"):
         Corpus.load(folder)
+
+
+def test_a_sentence_leaks_only_if_nearly_all_of_it_is_there(corpus_of):
+    sentence = "i do not think that it would be wise to open the window"
+    novels = corpus_of("i do not think that it would be so . wise to open the window", f"he said {sentence} and left")
+    assert list(overlap.near_copies(novels, corpus_of(sentence))) == [(1, 0)]

@@ -1,10 +1,13 @@
-import kenlm
+import re
+
 import numpy as np
 import pytest
 
 from cloze.models.kneser_ney import NgramLanguageModel
 from cloze.ngrams.kneser_ney import discounts, write_arpa
 from cloze.passage import Blank, Passage
+
+kenlm = pytest.importorskip("kenlm", reason="kenlm could not be compiled")
 
 
 @pytest.mark.parametrize("order", [2, 3, 5])
@@ -33,3 +36,12 @@ def test_the_scorer_reads_both_sides_and_phrases(corpus_of, tmp_path):
         [Passage("", ("I", "my coat. I had", "lunch"), blanks)]
     )
     assert (first.argmax(), second.argmax()) == (1, 1)
+
+
+def test_a_model_in_capitals_without_punctuation(corpus_of, tmp_path):
+    write_arpa(corpus_of("we put on coats", "on we go", "coats on"), 2, tmp_path / "lower.arpa")
+    lines = (tmp_path / "lower.arpa").read_text()
+    (tmp_path / "upper.arpa").write_text(re.sub(r"\b(we|put|on|coats|go)\b", lambda word: word[0].upper(), lines))
+    passage = Passage("", ("Stop! ", ", put on coats."), (Blank(1, ("Coats", "We")),))
+    lower, upper = (NgramLanguageModel(tmp_path / f"{case}.arpa").score([passage])[0] for case in ("lower", "upper"))
+    assert upper[1] > 0.8 and upper == pytest.approx(lower)

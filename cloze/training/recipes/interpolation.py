@@ -1,5 +1,6 @@
 """Eq 8 over two finished rows."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from cloze import storage
 from cloze.models.interpolation import PARTS, interpolate
+from cloze.passage import Passage
 from cloze.settings import flatten
 from cloze.training.recipes import BaseRecipe, Finished
 
@@ -29,6 +31,6 @@ class Recipe(BaseRecipe):
         for name, part in zip(PARTS, self.parts, strict=True):
             storage.share(part.model, folder / name)
 
-    def score(self, model: Path, split: str) -> list[np.ndarray]:
+    def score(self, model: Path, passages: Sequence[Passage]) -> list[np.ndarray]:
         first, second = self.parts
-        return interpolate(first.probabilities, second.probabilities, self.settings.mixture.beta)
+        return interpolate(first.score(passages), second.score(passages), self.settings.mixture.beta)

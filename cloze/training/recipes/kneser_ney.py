@@ -1,22 +1,38 @@
-"""A Kneser-Ney language model of the n-gram corpus."""
+"""A Kneser-Ney language model of the n-gram corpus, or a user's own file."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
+from cloze import storage
+from cloze.data import files
 from cloze.data.corpus import Corpus
 from cloze.data.store import describe_corpus
-from cloze.models.kneser_ney import ARPA
+from cloze.models.kneser_ney import ARPA, GIVEN, import_kenlm
 from cloze.ngrams.kneser_ney import write_arpa
 from cloze.training.recipes import BaseRecipe
 
 
 class Recipe(BaseRecipe):
+    @property
+    def _given(self) -> Path | None:
+        name = self.settings.smoothing.ngram_model
+        return self.store.catalog.require(name) if name else None
+
     def asked(self) -> dict[str, Any]:
+        if self.settings.smoothing.ngram_model:
+            return self.settings.only("ngram_model")
         return self.settings.only("order", "ngram_corpus", "ngram_words", "leak_filter")
 
     def inputs(self) -> dict[str, Any]:
+        import_kenlm()
+        if self._given:
+            return {"ngram_model": {"digest": storage.digest(files.stamp(self._given))}}
         return {"ngrams": describe_corpus(self.store.ngram_corpus(self.settings.sources))}
 
     def save(self, folder: Path) -> None:
-        corpus = Corpus.load(self.store.ngram_corpus(self.settings.sources))
-        write_arpa(corpus, self.settings.smoothing.order, folder / ARPA)
+        if self._given:
+            shutil.copyfile(self._given, folder / GIVEN)
+        else:
+            corpus = Corpus.load(self.store.ngram_corpus(self.settings.sources))
+            write_arpa(corpus.sentences(), self.settings.smoothing.order, folder / ARPA)

@@ -1,0 +1,26 @@
+"""What the recipes that learn from unlabelled text alone share."""
+
+import functools
+from typing import Any
+
+from cloze.data.corpus import Corpus
+from cloze.data.store import describe_corpus
+from cloze.errors import ClozeError
+from cloze.pipeline.text import Text
+from cloze.training.recipes import BaseRecipe
+
+
+class TextRecipe(BaseRecipe):
+    def asked(self) -> dict[str, Any]:
+        if not self.settings.sources.background:
+            raise ClozeError("This kind of model learns from unlabelled text. Name some with --background")
+        return self.settings.only("background", "background_words", "leak_filter", "known_words")
+
+    def inputs(self) -> dict[str, Any]:
+        corpora = self.store.background(self.settings.sources)
+        return super().inputs() | {f"background {name}": describe_corpus(folder) for name, folder in corpora.items()}
+
+    @functools.cached_property
+    def text(self) -> Text:
+        corpora = [Corpus.load(folder) for folder in self.store.background(self.settings.sources).values()]
+        return Text(corpora, self.settings.states.known_words)
