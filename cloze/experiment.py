@@ -20,7 +20,7 @@ class Row:
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return self.settings.mixture.parts if self.kind == "interpolation" else ()
+        return self.settings.mixture.parts if self.kind in ("interpolation", "stack") else ()
 
 
 @dataclasses.dataclass(frozen=True)

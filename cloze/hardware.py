@@ -1,5 +1,8 @@
 """Decides what `auto` means on this machine."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import tensorflow as tf
 
 from cloze import processor
@@ -24,3 +27,8 @@ def resolve(asked: Arithmetic) -> Arithmetic:
     if asked.precision == "bfloat16" and not possible:
         raise ClozeError("--precision=bfloat16 needs the tuned kernels, on a CPU with AVX-512 BF16")
     return Arithmetic(kernels, "bfloat16" if possible and asked.precision != "float32" else "float32")
+
+
+def for_saved(settings: Mapping[str, Any]) -> Arithmetic:
+    """The kernels are this machine's best. A model that was trained in float32 also answers in it."""
+    return resolve(Arithmetic(precision="float32" if settings["precision"] == "float32" else "auto"))

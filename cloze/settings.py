@@ -43,7 +43,9 @@ class Sources(Group):
     ngram_corpus: str = setting("wikipedia", "The corpus whose n-grams are counted.")
     ngram_words: int = setting(200_000_000, "Tokens to read from the n-gram corpus; 0 for all.", least=0)
     leak_filter: str = setting(
-        "strict", "How copies of held-out passages are kept out of training text.", choices=("strict", "paper")
+        "strict",
+        "How copies of held-out passages are kept out of training text.",
+        choices=("strict", "paper", "disjoint"),
     )
 
 
@@ -100,6 +102,11 @@ class Arithmetic(Group):
         choices=("auto", "float32", "bfloat16"),
     )  # fmt: skip
 
+    @property
+    def policy(self) -> str:
+        """The precision, by Keras' name for it."""
+        return "mixed_bfloat16" if self.precision == "bfloat16" else "float32"
+
 
 @dataclasses.dataclass(frozen=True)
 class Baseline(Group):
@@ -135,11 +142,37 @@ class Smoothing(Group):
 class States(Group):
     known_words: int = setting(60_000, "Words that MVR and LSA know: the commonest.", least=1)
     dimensions: int = setting(300, "Width of LSA's vectors, and k of MVR's dictionary.", least=1)
+    smoothing_rates: tuple[float, ...] = setting((1.0, 0.5, 0.15, 0.03), "MVR's rates.", least=1e-4, most=1)
+    directions: int = setting(400, "Canonical directions that MVR's state keeps of each side.", least=1)
+    sides: str = setting("both", "What MVR's state is made of. The paper's is left.", choices=("both", "left"))
+    rounds: int = setting(3, "Times that CCA replaces MVR's dictionary.", least=0)
+    round_steps: int = setting(1200, "Batches in a round.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.smoothing_rates:
+            raise ClozeError("--smoothing_rates needs at least one rate")
+
+
+@dataclasses.dataclass(frozen=True)
+class Prediction(Group):
+    target_share: float = setting(0.3, "Share of a window's words that are predicted.", least=0.01, most=0.9)
+    negatives: int = setting(1024, "Words that the sampled softmax weighs each target against.", least=1)
+    hidden_share: float = setting(0.0, "Share of a window's words that are read as blanks.", least=0, most=0.9)
+
+
+@dataclasses.dataclass(frozen=True)
+class Stacking(Group):
+    counted: tuple[str, ...] = setting((), "Corpora whose n-gram counts a stack is given, one set for each.")
+    extras: tuple[str, ...] = setting(
+        ("repetition", "word", "states"), "A stack's other perspectives.", choices=("repetition", "word", "states")
+    )
+    passage_step: int = setting(1, "A stack trains on every Nth labelled passage.", least=1)
 
 
 @dataclasses.dataclass(frozen=True)
 class Mixture(Group):
-    parts: tuple[str, ...] = setting((), "The two rows that Eq 8 interpolates.")
+    parts: tuple[str, ...] = setting((), "Earlier rows: the two that Eq 8 interpolates, or those that a stack uses.")
     beta: float = setting(0.5, "Beta of Eq 8: the weight of the first part.", least=0, most=1)
 
 
@@ -156,6 +189,8 @@ class Settings:
     reading: Reading = dataclasses.field(default_factory=Reading)
     smoothing: Smoothing = dataclasses.field(default_factory=Smoothing)
     states: States = dataclasses.field(default_factory=States)
+    prediction: Prediction = dataclasses.field(default_factory=Prediction)
+    stacking: Stacking = dataclasses.field(default_factory=Stacking)
     mixture: Mixture = dataclasses.field(default_factory=Mixture)
 
     @classmethod

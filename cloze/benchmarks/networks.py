@@ -1,8 +1,7 @@
 """The speed of training and answering, end to end on real data, beside the yardstick."""
 
 import dataclasses
-import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -11,7 +10,9 @@ from cloze import hardware
 from cloze.benchmarks import yardstick
 from cloze.benchmarks.measure import Figure, private_memory, rates
 from cloze.data.store import Store
+from cloze.passage import Passage
 from cloze.pipeline.batches import BATCH
+from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network, Settings
 from cloze.training.devices import Devices
 from cloze.training.recipes.mpnet import Recipe
@@ -26,15 +27,12 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
         name: Recipe(each, store, devices, {})
         for name, each in (("paper", paper), ("float32", float32), ("fast", fast))
     }
-    works: dict[str, Callable[[], float]] = {}
     with private_memory() as memory:  # of one model's training, before the others are built
-        works["train paper"] = _training(recipes["paper"])
-        rates(works, seconds, rounds=1)
-    works |= {f"train {name}": _training(recipes[name]) for name in ("float32", "fast")}
-    for name, recipe in recipes.items():
-        works[f"draw {name}"] = _drawing(recipe)
-        if name != "fast":
-            works[f"answer {name}"] = functools.partial(lambda model: len(model.score(test)), recipe.model)
+        works = _works("paper", recipes["paper"], test)
+        rates({"": works["train paper"]}, seconds, rounds=1)
+    for name in ("float32", "fast"):
+        works |= _works(name, recipes[name], test)
+    del works["answer fast"]
     sizes = {paper.schedule.batch_size, BATCH, fast.schedule.batch_size * fast.sampling.blanks_per_window}
     for size in sizes:
         works[f"train {size}"], answer = yardstick.works(size)
@@ -44,7 +42,8 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
 
     rate = rates(works, seconds)
     stock, best_stock = rate[f"train {paper.schedule.batch_size}"], max(rate[f"train {size}"] for size in sizes)
-    flops = _training_flops(paper.network, recipes["paper"].model.vectors.matrix.shape[1])
+    dimensions = recipes["paper"].start(SPECIAL_WORDS, np.zeros(3), 0).matrix.shape[1]
+    flops = _training_flops(paper.network, dimensions)
     figures = [
         Figure(f"Training, the paper's model ({precision})", rate["train paper"], "questions/s", stock),
         Figure("Training, the paper's model in float32", rate["train float32"], "questions/s", stock),
@@ -62,16 +61,15 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
     return [*figures, Figure("Training: private memory", max(memory), "GB")]
 
 
-def _training(recipe: Recipe) -> Callable[[], float]:
-    stepper = recipe.stepper()
-    batches = stepper.batches(0)
-    return lambda: sum(float(stepper.step(batches)[2]) for _ in range(5))
-
-
-def _drawing(recipe: Recipe) -> Callable[[], float]:
-    """The stream with no model behind it."""
-    batches = iter(recipe.batches(recipe.settings.schedule.batch_size, range(2**40, 2**41)))
-    return lambda: float((next(batches)["answers"].numpy() >= 0).sum())
+def _works(name: str, recipe: Recipe, test: Sequence[Passage]) -> dict[str, Callable[[], float]]:
+    """Training, the stream with no model behind it, and answering."""
+    model, stepper, _ = recipe.prepare()
+    batches, alone = stepper.batches(0), iter(stepper.task.batches(stepper.schedule.batch_size, range(2**40, 2**41)))
+    return {
+        f"train {name}": lambda: sum(float(stepper.step(batches)[2]) for _ in range(5)),
+        f"draw {name}": lambda: float((next(alone)["answers"].numpy() >= 0).sum()),
+        f"answer {name}": lambda: len(model.score(test)),
+    }
 
 
 def _multiplying(dtype: str) -> Callable[[], float]:

@@ -16,6 +16,8 @@ from cloze.data.corpus import Corpus, join, write_corpus
 from cloze.data.tokenizer import Tokenizer
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
+from cloze.ngrams.build import build_index
+from cloze.ngrams.index import NgramIndex
 from cloze.passage import LEVELS, Passage, answers
 from cloze.settings import Sources
 
@@ -47,10 +49,10 @@ class Store:
         return kept
 
     def labelled(self, leak_filter: str) -> list[Passage]:
-        """The training passages. The strict filter drops near-copies of held-out ones, and the paper's keeps all."""
+        """The training passages. The paper's filter keeps all, and the others drop copies of held-out ones."""
         if not self.splits["train"]:
             raise ClozeError("This kind of model needs labelled questions, and the dataset has no training split")
-        dropped = self._leaks(self._tokenised(TRAINING_PASSAGES, 0), "strict") if leak_filter == "strict" else set()
+        dropped = self._leaks(self._tokenised(TRAINING_PASSAGES, 0), "strict") if leak_filter != "paper" else set()
         kept = [passage for number, passage in enumerate(self.splits["train"]) if number not in dropped]
         if not kept:
             raise ClozeError("Every training passage is a near-copy of one in the validation or test split")
@@ -79,6 +81,12 @@ class Store:
     def ngram_corpus(self, sources: Sources) -> Path:
         return self.corpus(sources.ngram_corpus, sources.ngram_words, sources.leak_filter)
 
+    def index(self, corpus: Path) -> NgramIndex:
+        def make(folder: Path) -> None:
+            build_index(Corpus.load(corpus), folder)
+
+        return NgramIndex(self.cache.entry("index", describe_corpus(corpus), make, resumable=True))
+
     def vectors(self, name: str, most: int) -> Path:
         path = self.catalog.require(name)
         return self.cache.entry("vectors", [files.stamp(path), most], lambda to: Vectors.read(path, most).save(to))
@@ -90,7 +98,7 @@ class Store:
         return {passage for found in pairs for _, passage in found} if present else None
 
     def _leaks(self, corpus: Path, leak_filter: str) -> set[int]:
-        splits = datasets.SPLITS if leak_filter == "paper" else ("valid", "test")
+        splits = ("valid", "test") if leak_filter == "strict" else datasets.SPLITS
         return {document for document, _ in self._pairs(corpus, splits, leak_filter)}
 
     def _pairs(self, corpus: Path, splits: Sequence[str], leak_filter: str) -> list[list[int]]:

@@ -6,6 +6,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from cloze.settings import Arithmetic, Network
+
 # Keras' GRUs apply the mask that they are given, and then warn that they do not pass it on. Masks here are explicit.
 warnings.filterwarnings("ignore", r"Layer '\w+' \(of type (GRU|Bidirectional)\) was passed an input with a mask")
 
@@ -31,6 +33,17 @@ class ContextEncoder(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"units": self.units, "dropout": self.rate}
+
+
+def encode_context(embed: keras.layers.Layer, words: Any, real: Any, settings: Network, arithmetic: Arithmetic) -> Any:
+    """Applies a new ContextEncoder, with the kernels that are asked for."""
+    if arithmetic.kernels != "tuned":
+        return ContextEncoder(settings.hidden_units, settings.dropout, name="context")(embed(words), real)
+    from cloze.layers.tuned.encoders import DistinctWords, TunedContextEncoder
+
+    distinct, index = DistinctWords()(words)
+    encoder = TunedContextEncoder(settings.hidden_units, settings.dropout, dtype=arithmetic.policy, name="context")
+    return encoder(embed(distinct), real, index)
 
 
 class CandidateEncoder(keras.layers.Layer):

@@ -16,6 +16,9 @@ KINDS = {
     "roberta": "masked.scorer",
     "gpt2": "gpt2",
     "kneser_ney": "kneser_ney",
+    "mvr": "mvr.scorer",
+    "gru_predictor": "gru_predictor",
+    "stack": "stack.scorer",
     "lsa": "lsa",
     "interpolation": "interpolation",
     "random": "baselines.chance",
@@ -24,7 +27,7 @@ KINDS = {
 }
 """The module of cloze.models that has each kind's `load`. They are slow to import, so only one is."""
 
-_ON_TENSORFLOW = ("mpnet", "gpt2", "reader", "lstm_lm")
+_ON_TENSORFLOW = ("mpnet", "gpt2", "reader", "lstm_lm", "mvr", "gru_predictor", "stack")
 _PRETRAINED = ("roberta", "gpt2")
 
 

@@ -4,33 +4,75 @@ import collections
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import optimize
 
-from cloze.data.corpus import BOUNDARY, Corpus
+from cloze.data.corpus import BLANK, BOUNDARY, Corpus
 from cloze.pipeline.vocabulary import SPECIAL_WORDS, UNKNOWN, Vocabulary
+from cloze.settings import Prediction
+
+
+def word_counts(corpora: Sequence[Corpus]) -> collections.Counter[str]:
+    counts = collections.Counter[str]()
+    for corpus in corpora:
+        counts.update(dict(zip(corpus.words[UNKNOWN:], corpus.counts[UNKNOWN:].tolist(), strict=True)))
+    return +counts
+
+
+def commonest(corpora: Sequence[Corpus], most: int) -> Vocabulary:
+    return Vocabulary([*SPECIAL_WORDS, *(word for word, _ in word_counts(corpora).most_common(most))])
 
 
 class Text:
-    """`words` are the special ones and then the `most` commonest. `rows` renumbers each corpus's ids to them."""
+    """Draws windows of text, with some words in each to predict. Frequent words are thinned out as targets."""
 
-    def __init__(self, corpora: Sequence[Corpus], most: int) -> None:
-        counts = collections.Counter[str]()
-        for corpus in corpora:
-            counts.update(dict(zip(corpus.words[UNKNOWN:], corpus.counts[UNKNOWN:].tolist(), strict=True)))
-        self.corpora = corpora
-        self.words = [*SPECIAL_WORDS, *(word for word, count in counts.most_common(most) if count)]
-        vocabulary = Vocabulary(self.words)
-        self.rows = [vocabulary.rows(corpus.words) for corpus in corpora]
-        pairs = zip(corpora, self.rows, strict=True)
-        self.counts = np.sum([np.bincount(rows, corpus.counts, len(self.words)) for corpus, rows in pairs], axis=0)
+    def __init__(self, corpora: Sequence[Corpus], vocabulary: Vocabulary, window: int, settings: Prediction) -> None:
+        self._corpora, self._window, self._settings = corpora, window, settings
+        self._rows = [vocabulary.rows(corpus.words) for corpus in corpora]
+        pairs = zip(corpora, self._rows, strict=True)
+        counts = np.sum([np.bincount(rows, corpus.counts, len(vocabulary.words)) for corpus, rows in pairs], axis=0)
+        counts[:UNKNOWN] = 0
+        self.frequencies = counts / counts.sum()
+        self._targets = max(1, round(settings.target_share * window))
 
-    def draw(self, windows: int, length: int, rng: np.random.Generator) -> np.ndarray:
-        """Random stretches of text, (windows, length). One that meets its document's end is padded from there on."""
-        sizes = np.array([len(corpus.tokens) for corpus in self.corpora])
-        shares = zip(self.corpora, self.rows, rng.multinomial(windows, sizes / sizes.sum()), strict=True)
-        words = np.concatenate(
-            [
-                rows[corpus.tokens.take(rng.integers(len(corpus.tokens), size=(n, 1)) + np.arange(length), mode="clip")]
-                for corpus, rows, n in shares
-            ]
-        )
+        def kept(scale: float) -> np.ndarray:
+            return np.minimum(1, scale / np.sqrt(self.frequencies + 1e-12)) * (counts > 0)
+
+        wanted = 0.999 * settings.target_share
+        self._kept = kept(optimize.brentq(lambda scale: self.frequencies @ kept(scale) - wanted, 0, 1))
+        self.prior = self.frequencies * self._kept / (self.frequencies @ self._kept)
+        """Each word's share of the targets, and of the negatives."""
+
+    def draw(self, windows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """A batch of these, with BOUNDARY for the words and the targets that lie past a document's end.
+
+        words       (windows, window)
+        positions   (windows, targets)
+        targets     the words there, (windows, targets)
+        negatives   words drawn from the prior, for the whole batch to share, (windows, some)
+        """
+        words = self._stretches(windows, rng)
+        kept = self._kept[words]
+        tickets = rng.random(words.shape) / (kept + 1e-12)
+        positions = np.argpartition(tickets, self._targets - 1)[:, : self._targets].astype(np.int32)
+        each = -(-self._settings.negatives // windows)
+        spread = (rng.random(windows * each) + np.arange(windows * each)) / (windows * each)
+        negatives = np.searchsorted(self.prior.cumsum()[:-1], spread, "right").astype(np.int32).reshape(windows, each)
+        hidden = rng.random(words.shape) < kept * self._settings.hidden_share / self._settings.target_share
+        targets = np.take_along_axis(words, positions, 1)
+        return {
+            "words": np.where(hidden, BLANK, words),
+            "positions": positions,
+            "targets": targets,
+            "negatives": negatives,
+        }
+
+    def _stretches(self, windows: int, rng: np.random.Generator) -> np.ndarray:
+        sizes = np.array([len(corpus.tokens) for corpus in self._corpora])
+        parts = []
+        for corpus, rows, n in zip(
+            self._corpora, self._rows, rng.multinomial(windows, sizes / sizes.sum()), strict=True
+        ):
+            places = rng.integers(len(corpus.tokens), size=(n, 1)) + np.arange(self._window)
+            parts.append(rows[corpus.tokens.take(places, mode="clip")])
+        words = np.concatenate(parts)
         return words * np.logical_and.accumulate(words != BOUNDARY, axis=1)

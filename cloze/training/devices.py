@@ -14,15 +14,16 @@ class Devices:
     Only the chief touches the output folder. The other workers learn what they need from it through `from_chief`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, alone: bool = False) -> None:
         self.is_chief = True
-        self.many_workers = "TF_CONFIG" in os.environ
+        self.many_workers = "TF_CONFIG" in os.environ and not alone
         if self.many_workers:
             self.strategy = tf.distribute.MultiWorkerMirroredStrategy()
             self.is_chief = self.strategy.extended.should_checkpoint
         else:
             devices = tf.config.list_logical_devices("GPU" if hardware.gpus() else "CPU")
-            self.strategy = tf.distribute.MirroredStrategy(devices) if devices[1:] else tf.distribute.get_strategy()
+            several = devices[1:] and not alone
+            self.strategy = tf.distribute.MirroredStrategy(devices) if several else tf.distribute.get_strategy()
         self.replicas: int = self.strategy.num_replicas_in_sync
 
     def __str__(self) -> str:

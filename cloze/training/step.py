@@ -1,6 +1,7 @@
 """One step of Adam, on any number of devices."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from cloze.settings import Schedule
 from cloze.training.devices import Devices
 
 Batch = dict[str, tf.Tensor]
+Batches = Callable[[int, range], tf.data.Dataset]
+"""The batches of a given size that have the given numbers."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,10 +22,11 @@ class Task:
     """What the training loop needs to know of a model."""
 
     network: keras.Model
-    batches: Callable[[int, range], tf.data.Dataset]
-    """The batches of a given size that have the given numbers."""
+    batches: Batches
     loss: Callable[[Batch], tuple[tf.Tensor, tf.Tensor]]
     """A batch's mean loss, and its number of questions."""
+    sparse_optimizer: type[keras.optimizers.Optimizer] | None = None
+    """In Adam's place, for gradients that are a few rows of a large table."""
 
 
 def cross_entropy(logits: tf.Tensor, answers: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -42,10 +46,11 @@ class Stepper:
             rates = keras.optimizers.schedules.PiecewiseConstantDecay([b - 1 for b in schedule.rate_boundaries], rates)
         with devices.strategy.scope():
             rate = rates if schedule.rate_boundaries else rates[0]
-            self.optimizer = keras.optimizers.Adam(rate, global_clipnorm=schedule.clip_norm)
+            adam = functools.partial(keras.optimizers.Adam, global_clipnorm=schedule.clip_norm)
+            self.optimizer = (task.sparse_optimizer or adam)(rate)
             self.optimizer.build(task.network.trainable_variables)
         # Compiled, the update is a few loops and not hundreds of ops. It cannot be if it must reach other devices.
-        alone = devices.replicas == 1 and not devices.many_workers and not hardware.gpus()
+        alone = devices.replicas == 1 and not devices.many_workers and not hardware.gpus() and not task.sparse_optimizer
         self._update = tf.function(self._apply, jit_compile=True, autograph=False) if alone else self._apply
         self.step = tf.function(self._step, autograph=False)
 
@@ -72,7 +77,8 @@ class Stepper:
             loss, questions = self.task.loss(batch)
             loss /= self.devices.replicas
         gradients = tape.gradient(loss, self.task.network.trainable_variables)
-        return tf.stack([loss, self._update([tf.convert_to_tensor(gradient) for gradient in gradients]), questions])
+        gradients = gradients if self.task.sparse_optimizer else list(map(tf.convert_to_tensor, gradients))
+        return tf.stack([loss, self._update(gradients), questions])
 
     def _apply(self, gradients: list[Any]) -> tf.Tensor:
         self.optimizer.apply_gradients(zip(gradients, self.task.network.trainable_variables, strict=True))

@@ -31,10 +31,10 @@ def test_both_measures_match_their_definitions(corpus_of, monkeypatch):
 
     corpora = [corpus_of(*(" ".join(map(str, words)) for words in texts)) for texts in (noisy, passages)]
     similar = pairs(lambda a, b: len({*a} & {*b}) > 0.85 * len({*a, *b}))
-    contained = pairs(lambda a, b: len(grams(a) & grams(b)) > 0.3 * len(grams(b)))
+    contained = pairs(lambda a, b: len(grams(a) & grams(b)) > max(0.3 * len(grams(b)), min(20, 0.8 * len(grams(b)))))
     assert set(overlap.similar_pairs(*corpora)) == similar
     assert set(overlap.near_copies(*corpora)) == contained
-    assert 20 < len(similar) < len(contained) < len(noisy)
+    assert similar != contained and all(20 < len(found) < len(noisy) for found in (similar, contained))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ SHARES = [(0.25, 0, 0.75), (0.5, 0, 0.25)]
     "sheet",
     [
         "Name,21,22\nP1,C,A\nP2,C,A\nP3,A,C\nP4,C,\n",
-        'Class 7 results\r\n\r\nNo.;Pupil;Q22;Q21;Total\r\n1;"X; Y";a;c;2\r\n2;P;(A);c ;2\r\n3;P;C;A;0\r\n4;P;AB;C;1\r\n',
+        'Class 7\r\n\r\nNo.;Pupil;Q22;Q21;Total\r\n1;"X; Y";a;c;2\r\n2;P;(A);c ;2\r\n3;P;C;A;0\r\n4;P;AB;C;1\r\n',
         "\tQuestion 21\tQuestion 22\nKey\tC\tA\nP1\t3\t1\nP2\t3\t1\nP3\t1\t3\nP4\t3\t-\nP5\t\t\nAverage\t0.75\t0.5\n",
         "Timestamp,21. I saw __ cat,21. I saw __ cat [Score],22. and __ home\n"
         "9:00,a,1,went\n9:01,a,1,Went\n9:02,the,0,didn’t go\n9:03,a,1,\n",

@@ -11,7 +11,7 @@ from keras import ops
 from cloze.data.corpus import BOUNDARY
 from cloze.layers import perspectives
 from cloze.layers.embedding import WordEmbedding
-from cloze.layers.encoders import CandidateEncoder, ContextEncoder
+from cloze.layers.encoders import CandidateEncoder, encode_context
 from cloze.layers.pointer import GatedPointer
 from cloze.ngrams.index import CONTEXTS
 from cloze.pipeline.vocabulary import SPECIAL_WORDS
@@ -33,22 +33,19 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     options = keras.Input((None, None, None), dtype="int32", name="options")
     counts = keras.Input((None, None, len(CONTEXTS)), name="counts")
     inputs = {"words": words, "positions": positions, "options": options, "counts": counts}
-    tuned, dtype = arithmetic.kernels == "tuned", "mixed_bfloat16" if arithmetic.precision == "bfloat16" else "float32"
+    tuned, dtype = arithmetic.kernels == "tuned", arithmetic.policy
 
     # Input layer
     embed = WordEmbedding(len(vectors), vectors.shape[1], len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
     real, units = _real(words), settings.hidden_units
+    states = encode_context(embed, words, real, settings, arithmetic)
     if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
         from cloze.layers.tuned import encoders
         from cloze.layers.tuned.pointer import TunedPointer
 
-        distinct, index = encoders.DistinctWords()(words)
-        encoder = encoders.TunedContextEncoder(units, settings.dropout, dtype=dtype, name="context")
-        states = encoder(embed(distinct), real, index)
         distinct, steps, index = encoders.DistinctOptions()(options)
         candidates = encoders.TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)
     else:
-        states = ContextEncoder(units, settings.dropout, name="context")(embed(words), real)
         candidates = CandidateEncoder(units, name="candidates")(embed(options), _real(options))
     embed.assign(vectors)
 

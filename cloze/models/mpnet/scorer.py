@@ -63,10 +63,8 @@ class MPNet:
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MPNet:
-    """The kernels are this machine's best. A model that was trained in float32 also answers in it."""
-    asked = Arithmetic(precision="float32" if settings["precision"] == "float32" else "auto")
     shape = Network.pick(settings)
     index = NgramIndex(folder / NGRAMS) if network.needs_counts(shape) else None
-    model = MPNet(shape, hardware.resolve(asked), Vectors.load(folder), index)
+    model = MPNet(shape, hardware.for_saved(settings), Vectors.load(folder), index)
     load_weights(model.network, folder)
     return model

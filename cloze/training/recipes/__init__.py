@@ -1,10 +1,11 @@
 """How each kind of model is made. The module named after a kind holds its `Recipe`."""
 
 import abc
+import contextlib
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import filelock
 import numpy as np
@@ -12,7 +13,9 @@ import numpy as np
 from cloze import storage
 from cloze.data.store import Store, content
 from cloze.models import saved
-from cloze.passage import Passage, blanks_of
+from cloze.models.evidence import Evidence
+from cloze.models.scorer import by_blank
+from cloze.passage import Passage
 from cloze.settings import Settings
 from cloze.training.devices import Devices
 
@@ -27,15 +30,39 @@ class Finished:
     minutes: float
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        """The model's probabilities, which are kept in the run's folder."""
+        """The model's probabilities."""
+
+        def write(file: IO[bytes]) -> None:
+            if self.recipe.has_evidence:
+                np.save(file, np.concatenate(self.evidence(passages).probabilities(passages)))
+            else:
+                np.save(file, np.concatenate(self.recipe.score(self.model, passages)))
+
+        with self._kept(passages, ".npy", write) as file:
+            return by_blank(np.load(file), passages)
+
+    def evidence(self, passages: Sequence[Passage]) -> Evidence:
+        def write(file: IO[bytes]) -> None:
+            np.savez(file, allow_pickle=False, **vars(Evidence.of(saved.load(self.model), passages)))
+
+        if not self.recipe.has_evidence:
+            return Evidence.of_probabilities(self.score(passages))
+        with self._kept(passages, ".npz", write) as file:
+            return Evidence(**np.load(file))
+
+    @contextlib.contextmanager
+    def _kept(
+        self, passages: Sequence[Passage], suffix: str, write: Callable[[IO[bytes]], None]
+    ) -> Iterator[IO[bytes]]:
+        """A file in the run's folder, named after the split or the passages' content, which is written only once."""
         splits = (split for split, own in self.recipe.store.splits.items() if own is passages)
-        path = self.model.with_name(f"{next(splits, None) or storage.digest(list(map(content, passages)))}.npy")
-        with filelock.FileLock(self.model.parents[1] / ".locks" / f"{self.key}-{path.stem}"):
+        path = self.model.with_name((next(splits, "") or storage.digest(list(map(content, passages)))) + suffix)
+        with filelock.FileLock(self.model.parents[1] / ".locks" / f"{self.key}-{path.name}"):
             if not path.exists():
                 with storage.atomic(path) as scratch, scratch.open("wb") as file:
-                    np.save(file, np.concatenate(self.recipe.score(self.model, passages)))
-        with storage.reading(path, storage.REMAKE):
-            return np.split(np.load(path), np.cumsum([len(blank.options) for blank in blanks_of(passages)])[:-1])
+                    write(file)
+        with storage.reading(path, storage.REMAKE), path.open("rb") as file:
+            yield file
 
 
 @dataclasses.dataclass
@@ -48,6 +75,12 @@ class BaseRecipe(abc.ABC):
 
     distributed = False
     """Whether every worker takes part in `fit`, and not just the chief."""
+    has_evidence = False
+    """Whether the model has a method `evidence`."""
+
+    @property
+    def parts(self) -> list[Finished]:
+        return [self.finished[name] for name in self.settings.mixture.parts]
 
     @abc.abstractmethod
     def asked(self) -> dict[str, Any]:

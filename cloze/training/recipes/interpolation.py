@@ -10,14 +10,10 @@ from cloze import storage
 from cloze.models.interpolation import PARTS, interpolate
 from cloze.passage import Passage
 from cloze.settings import flatten
-from cloze.training.recipes import BaseRecipe, Finished
+from cloze.training.recipes import BaseRecipe
 
 
 class Recipe(BaseRecipe):
-    @property
-    def parts(self) -> list[Finished]:
-        return [self.finished[name] for name in self.settings.mixture.parts]
-
     def asked(self) -> dict[str, Any]:
         return flatten(self.settings.mixture)
 

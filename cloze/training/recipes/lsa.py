@@ -10,30 +10,31 @@ from sklearn.preprocessing import normalize
 
 from cloze.data.corpus import Corpus
 from cloze.data.vectors import Vectors
-from cloze.pipeline.vocabulary import UNKNOWN
+from cloze.pipeline.text import commonest
+from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 from cloze.training.recipes.text import TextRecipe
 
 
 class Recipe(TextRecipe):
     def asked(self) -> dict[str, Any]:
-        return super().asked() | self.settings.only("dimensions", "seed")
+        return super().asked() | self.settings.only("known_words", "dimensions", "seed")
 
     def save(self, folder: Path) -> None:
-        text = self.text
-        counts = sparse.vstack([_counts(*pair, len(text.words)) for pair in zip(text.corpora, text.rows, strict=True)])
+        vocabulary = commonest(self.corpora, self.settings.states.known_words)
+        counts = sparse.vstack([_counts(corpus, vocabulary) for corpus in self.corpora])
         dimensions = min(self.settings.states.dimensions, *counts.shape)
         svd = TruncatedSVD(dimensions, n_iter=2, random_state=self.settings.schedule.seed).fit(counts)
         vectors = svd.components_.T * svd.singular_values_
         vectors[: UNKNOWN + 1] = 0
-        Vectors(text.words, normalize(vectors)).save(folder)
+        Vectors(list(vocabulary.words), normalize(vectors)).save(folder)
 
 
-def _counts(corpus: Corpus, rows: np.ndarray, size: int) -> sparse.csr_array:
+def _counts(corpus: Corpus, vocabulary: Vocabulary) -> sparse.csr_array:
     """(sentences, words)."""
     sentences = corpus.sentences()
-    columns = rows[sentences.tokens]
+    columns = vocabulary.rows(corpus.words)[sentences.tokens]
     counts = sparse.csr_array(
-        ((columns > UNKNOWN).astype(np.float32), columns, sentences.boundaries), (len(sentences), size)
+        ((columns > UNKNOWN).astype(np.float32), columns, sentences.boundaries), (len(sentences), len(vocabulary.words))
     )
     counts.sum_duplicates()
     return counts

@@ -1,5 +1,6 @@
 """Trains Table 2's Language Model on random stretches of the filled-in training passages."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,12 @@ class Recipe(NetworkRecipe):
         own = ("baseline_units", "baseline_layers", "trained_words", "embedding_dropout", "window")
         return self.settings.only("vectors", "vocabulary_size", "leak_filter", *own) | flatten(self.settings.schedule)
 
-    def stepper(self) -> Stepper:
+    def fit(self, run: Path) -> dict[str, Any]:
         given = self.settings
         text = Corpus.load(self.store.corpus(TRAINING_PASSAGES, 0, given.sources.leak_filter))
-        vectors = self.start(text.words, np.bincount(text.tokens), given.baseline.trained_words)
+        vectors = self.start(text.words, text.counts, given.baseline.trained_words)
         with self.devices.strategy.scope():
-            model = self.model = LanguageModel(given.baseline, vectors)
+            model = LanguageModel(given.baseline, vectors)
         tokens = model.rows(text.words)[text.tokens]
 
         def draw(rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -36,4 +37,4 @@ class Recipe(NetworkRecipe):
             return -tf.reduce_mean(values), tf.cast(tf.size(values), tf.float32)
 
         task = Task(model.network, lambda rows, numbers: stream(draw, rows, given.schedule.seed, numbers), loss)
-        return Stepper(task, given.schedule, self.devices)
+        return self.train(model, Stepper(task, given.schedule, self.devices), run)

@@ -11,8 +11,6 @@ from cloze.data.corpus import Corpus
 from cloze.data.store import describe_corpus
 from cloze.models.mpnet.network import needs_counts
 from cloze.models.mpnet.scorer import NGRAMS, MPNet
-from cloze.ngrams.build import build_index
-from cloze.ngrams.index import NgramIndex
 from cloze.pipeline.batches import Batcher
 from cloze.pipeline.questions import Questions
 from cloze.pipeline.stream import Sampler, mpnet_stream
@@ -41,42 +39,35 @@ class Recipe(NetworkRecipe):
             corpora["ngrams"] = self.store.ngram_corpus(sources)
         return super().inputs() | {name: describe_corpus(folder) for name, folder in corpora.items()}
 
-    def texts(self) -> dict[str, list[str]]:
-        if not self.sampler.constructs:
-            return super().texts()
-        examples = self.sampler.constructed(_SHOWN_EXAMPLES, np.random.default_rng(0))
-        return super().texts() | {"constructed": [self.batcher.show(examples, row) for row in range(_SHOWN_EXAMPLES)]}
+    def fit(self, run: Path) -> dict[str, Any]:
+        model, stepper, texts = self.prepare()
+        return self.train(model, stepper, run, texts)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
         if self.model.index:
             storage.share(self.model.index.folder, folder / NGRAMS)
 
-    def stepper(self) -> Stepper:
+    def prepare(self) -> tuple[MPNet, Stepper, dict[str, list[str]]]:
+        """The untrained model, its optimizer and stream, and some constructed examples to show."""
         given = self.settings
         questions = Questions.encode(self.store.labelled(given.sources.leak_filter))
         background = [Corpus.load(folder) for folder in self.store.background(given.sources).values()]
-        self.sampler = Sampler(questions, background, given.sampling, given.network.window)
-        vectors = self.start(self.sampler.words, self.sampler.word_counts, given.network.tuned_words)
+        sampler = Sampler(questions, background, given.sampling, given.network.window)
+        vectors = self.start(sampler.words, sampler.word_counts, given.network.tuned_words)
+        index = self.store.index(self.store.ngram_corpus(given.sources)) if needs_counts(given.network) else None
         with self.devices.strategy.scope():
-            model = self.model = MPNet(given.network, hardware.resolve(given.arithmetic), vectors, self._index())
-        self.batcher = Batcher(self.sampler.words, questions.phrases, model.vocabulary, model.index)
+            model = MPNet(given.network, hardware.resolve(given.arithmetic), vectors, index)
+        batcher, texts = Batcher(sampler.words, questions.phrases, model.vocabulary, index), {}
+        if sampler.constructs:
+            examples = sampler.constructed(_SHOWN_EXAMPLES, np.random.default_rng(0))
+            texts["constructed"] = [batcher.show(examples, row) for row in range(_SHOWN_EXAMPLES)]
+
+        def batches(rows: int, numbers: range) -> tf.data.Dataset:
+            return mpnet_stream(sampler, batcher, rows, given.schedule.seed, numbers)
 
         def loss(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
             logits = model.network({name: batch[name] for name in model.network.input}, training=True)
             return cross_entropy(logits, batch["answers"])
 
-        return Stepper(Task(model.network, self.batches, loss), given.schedule, self.devices)
-
-    def batches(self, rows: int, numbers: range) -> tf.data.Dataset:
-        return mpnet_stream(self.sampler, self.batcher, rows, self.settings.schedule.seed, numbers)
-
-    def _index(self) -> NgramIndex | None:
-        if not needs_counts(self.settings.network):
-            return None
-        corpus = self.store.ngram_corpus(self.settings.sources)
-
-        def make(folder: Path) -> None:
-            build_index(Corpus.load(corpus), folder)
-
-        return NgramIndex(self.store.cache.entry("index", describe_corpus(corpus), make, resumable=True))
+        return model, Stepper(Task(model.network, batches, loss), given.schedule, self.devices), texts

@@ -1,8 +1,7 @@
-"""What the recipes of all the trained networks share."""
+"""What the recipes of the trained networks share."""
 
-import abc
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +20,38 @@ from cloze.training.recipes import BaseRecipe
 from cloze.training.step import Stepper
 
 
-class NetworkRecipe(BaseRecipe):
-    distributed = True
+class LoopRecipe(BaseRecipe):
+    """Its `fit` calls `train`."""
+
     model: Any
-    """A scorer with a `network` and its `vectors`, which `stepper` makes."""
+    """The scorer that was trained. It has a `network` and `vectors`."""
 
-    @abc.abstractmethod
-    def stepper(self) -> Stepper:
-        """Builds the stream, the model and its optimizer."""
-
-    def texts(self) -> dict[str, list[str]]:
-        """Lines for TensorBoard's text tab."""
+    def train(
+        self,
+        model: Any,
+        stepper: Stepper,
+        run: Path,
+        texts: Mapping[str, list[str]] | None = None,
+        answer: Callable[[], list[np.ndarray]] | None = None,
+    ) -> dict[str, Any]:
+        """TensorBoard shows the settings and any `texts`. `answer` is a quicker way to score the validation split."""
+        self.model, marker = model, Marker(self.store.splits["valid"])
         values = ((name, value if isinstance(value, tuple) else [value]) for name, value in self.resolved().items())
-        return {"settings": [f"--{name}={','.join(map(str, value))}" for name, value in values]}
+        settings = [f"--{name}={','.join(map(str, value))}" for name, value in values]
+
+        def validate() -> dict[str, Any]:
+            return marker.summary(predictions(answer() if answer else model.score(marker.passages)))
+
+        return loop.train(stepper, run, validate, {"settings": settings, **(texts or {})})
+
+    def save(self, folder: Path) -> None:
+        save_weights(self.model.network, self.model.vectors, folder)
+
+
+class NetworkRecipe(LoopRecipe):
+    """A network that starts from word vectors, and trains on every device."""
+
+    distributed = True
 
     def resolved(self) -> dict[str, Any]:
         if self.settings.schedule.batch_size % self.devices.replicas:
@@ -42,18 +60,6 @@ class NetworkRecipe(BaseRecipe):
 
     def inputs(self) -> dict[str, Any]:
         return {"vectors": describe_vectors(self._vectors)} if self._vectors else {}
-
-    def fit(self, run: Path) -> dict[str, Any]:
-        return self.train(self.stepper(), run)
-
-    def train(self, stepper: Stepper, run: Path) -> dict[str, Any]:
-        marker = Marker(self.store.splits["valid"])
-        return loop.train(
-            stepper, run, lambda: marker.summary(predictions(self.model.score(marker.passages))), self.texts()
-        )
-
-    def save(self, folder: Path) -> None:
-        save_weights(self.model.network, self.model.vectors, folder)
 
     def start(self, words: Sequence[str], counts: np.ndarray, tuned: int) -> Vectors:
         """Seeds everything, and returns the first word vectors for a training text with these counts."""

@@ -1,9 +1,11 @@
 """Trains a passage reader with Xie et al.'s losses: J_H on the teachers' blanks, J_R on every token, or both."""
 
 import dataclasses
+import functools
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
@@ -18,7 +20,7 @@ from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 from cloze.settings import flatten
 from cloze.training import loop
 from cloze.training.recipes.network import NetworkRecipe
-from cloze.training.step import Batch, Stepper, Task, cross_entropy
+from cloze.training.step import Batch, Batches, Stepper, Task, cross_entropy
 
 _VARYING = {"words": [1], "filled": [1], "positions": [1], "answers": [1], "options": [1, 3]}
 
@@ -45,47 +47,44 @@ class Recipe(NetworkRecipe):
         return given.only("vectors", "vocabulary_size", "leak_filter") | flatten(given.baseline, given.schedule)
 
     def fit(self, run: Path) -> dict[str, Any]:
-        stepper = self.stepper()
-        if "representative" not in self.settings.baseline.losses:
-            return self.train(stepper, run)
-        tagging = self._train_tagger(run / "tagger")
-        facts = self.train(stepper, run)
-        return facts | {"tagger_f1": tagging["validation"], "minutes": facts["minutes"] + tagging["minutes"]}
-
-    def stepper(self) -> Stepper:
         given = self.settings
         questions = Questions.encode(self.store.labelled(given.sources.leak_filter))
         words = np.concatenate([questions.corpus.tokens, questions.phrases[questions.options].ravel()])
         vectors = self.start(questions.corpus.words, np.bincount(words), given.baseline.trained_words)
         with self.devices.strategy.scope():
-            self.model = Reader(given.baseline, vectors)
-        self._training = _Passages(questions, self.model.vocabulary)
-        return Stepper(Task(self.model.network, self._batches, self._loss), given.schedule, self.devices)
+            model = Reader(given.baseline, vectors)
+            tagger = build_tagger(given.baseline, vectors) if "representative" in given.baseline.losses else None
+        training = _Passages(questions, model.vocabulary)
 
-    def _batches(self, rows: int, numbers: range) -> tf.data.Dataset:
-        return stream(self._training.draw, rows, self.settings.schedule.seed, numbers, _VARYING)
+        def batches(rows: int, numbers: range) -> tf.data.Dataset:
+            return stream(training.draw, rows, given.schedule.seed, numbers, _VARYING)
 
-    def _loss(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
-        network, baseline = self.model.network, self.settings.baseline
+        tagging = self._train_tagger(tagger, model.vocabulary, batches, run / "tagger") if tagger else None
+        task = Task(model.network, batches, functools.partial(self._loss, model.network, tagger))
+        facts = self.train(model, Stepper(task, given.schedule, self.devices), run)
+        if tagging:
+            facts |= {"tagger_f1": tagging["validation"], "minutes": facts["minutes"] + tagging["minutes"]}
+        return facts
+
+    def _loss(self, network: keras.Model, tagger: keras.Model | None, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+        baseline = self.settings.baseline
         outputs = network({name: batch[name] for name in network.input}, training=True)
         labelled, questions = cross_entropy(outputs["logits"], batch["answers"])  # J_H
         losses = [labelled] if "labelled" in baseline.losses else []
-        if "representative" in baseline.losses:  # J_R
+        if tagger:  # J_R
             real, table = batch["filled"] != BOUNDARY, network.get_layer("embedding").tuned_vectors
-            weights = tf.nn.softmax(tf.stop_gradient(self._tagger(batch["filled"]))[real] / baseline.temperature)
+            weights = tf.nn.softmax(tf.stop_gradient(tagger(batch["filled"]))[real] / baseline.temperature)
             targets = tf.where(batch["filled"] < table.shape[0], batch["filled"], UNKNOWN)[real]
             losses.append(-tf.reduce_sum(weights * word_log_probabilities(outputs["predicted"][real], table, targets)))
         return tf.add_n(losses), questions
 
-    def _train_tagger(self, run: Path) -> dict[str, Any]:
-        with self.devices.strategy.scope():
-            self._tagger = build_tagger(self.settings.baseline, self.model.vectors)
-        valid = _Passages(Questions.encode(self.store.splits["valid"]), self.model.vocabulary)
-        tag = tf.function(self._tagger, [tf.TensorSpec((None, None), tf.int32)])
+    def _train_tagger(self, tagger: keras.Model, vocabulary: Vocabulary, batches: Batches, run: Path) -> dict[str, Any]:
+        valid = _Passages(Questions.encode(self.store.splits["valid"]), vocabulary)
+        tag = tf.function(tagger, [tf.TensorSpec((None, None), tf.int32)])
 
         def loss(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
             real, blanked = batch["words"] != BOUNDARY, tf.cast(batch["words"] == BLANK, tf.float32)
-            losses = tf.nn.sigmoid_cross_entropy_with_logits(blanked, self._tagger(batch["filled"], training=True))
+            losses = tf.nn.sigmoid_cross_entropy_with_logits(blanked, tagger(batch["filled"], training=True))
             return tf.reduce_mean(losses[real]), tf.reduce_sum(blanked)
 
         def validate() -> dict[str, float]:
@@ -100,7 +99,7 @@ class Recipe(NetworkRecipe):
         schedule = dataclasses.replace(
             self.settings.schedule, max_steps=min(self.settings.baseline.tagger_steps, self.settings.schedule.max_steps)
         )
-        facts = loop.train(Stepper(Task(self._tagger, self._batches, loss), schedule, self.devices), run, validate, {})
-        for weight in self._tagger.weights:  # only the chief knows which weights validated best
+        facts = loop.train(Stepper(Task(tagger, batches, loss), schedule, self.devices), run, validate, {})
+        for weight in tagger.weights:  # only the chief knows which weights validated best
             weight.assign(self.devices.from_chief(weight.numpy()))
         return facts

@@ -1,0 +1,69 @@
+"""A two-sided GRU that predicts each word from the states on either side of it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import keras
+from keras import ops
+
+from cloze import hardware
+from cloze.data.corpus import BOUNDARY
+from cloze.data.vectors import Vectors
+from cloze.layers.embedding import WordEmbedding
+from cloze.layers.encoders import encode_context
+from cloze.models.predictor import WordPredictor
+from cloze.models.weights import load_weights
+from cloze.pipeline.vocabulary import SPECIAL_WORDS
+from cloze.settings import Arithmetic, Network
+
+
+class Beside(keras.layers.Layer):
+    """For each position: the forward state before it and the backward state after it, which have not seen its word."""
+
+    def call(self, states: Any, positions: Any) -> Any:
+        (batch, window, width), units = ops.shape(states), states.shape[-1] // 2
+        halves, places = ops.reshape(states, (-1, units)), positions[..., None] + ops.array([-1, 1])
+        rows = 2 * (ops.arange(batch)[:, None, None] * window + ops.clip(places, 0, window - 1)) + ops.array([0, 1])
+        inside = ops.cast((places >= 0) & (places < window), states.dtype)
+        return ops.reshape(ops.take(halves, rows, axis=0) * inside[..., None], (batch, -1, width))
+
+    def compute_output_shape(self, states_shape: tuple, positions_shape: tuple) -> tuple:
+        return (*positions_shape, states_shape[-1])
+
+
+class GruPredictor(WordPredictor):
+    """A gated layer mixes the two states. The output vectors are the input ones, with a bias."""
+
+    reach, near = 24, 4
+    weights = (0.6, 0.2, 0.2, 0.2)
+
+    def __init__(self, settings: Network, arithmetic: Arithmetic, vectors: Vectors) -> None:
+        super().__init__(vectors)
+        (size, width), dtype = vectors.matrix.shape, arithmetic.policy
+        self._embed = WordEmbedding(size, width, len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
+        self._bias = keras.layers.Embedding(size, 1, "zeros", name="bias")
+        words, positions = (keras.Input((None,), dtype="int32") for _ in range(2))
+        states = encode_context(self._embed, words, ops.not_equal(words, BOUNDARY), settings, arithmetic)
+        beside, small = Beside(dtype=dtype)(states, positions), keras.initializers.VarianceScaling(0.02)
+        gate, value = (
+            keras.layers.Dense(2 * settings.hidden_units, activation, dtype=dtype, name=name)(beside)
+            for name, activation in (("gate", "silu"), ("value", None))
+        )
+        mixed = keras.layers.Concatenate(dtype=dtype)([beside, keras.layers.Multiply(dtype=dtype)([gate, value])])
+        predicted = keras.layers.Dense(width, kernel_initializer=small, dtype=dtype, name="output")(mixed)
+        self.network = keras.Model([words, positions], [predicted, self._bias(words)])
+        self._embed.assign(vectors.matrix)
+
+    def predicted(self, words: Any, positions: Any, training: bool) -> Any:
+        predicted, _ = self.network([words, positions], training=training)
+        return ops.concatenate([predicted, ops.ones_like(predicted[..., :1])], axis=-1)
+
+    def output_vectors(self, words: Any) -> Any:
+        return ops.concatenate([self._embed(words), self._bias(words)], axis=-1)
+
+
+def load(folder: Path, settings: Mapping[str, Any]) -> GruPredictor:
+    model = GruPredictor(Network.pick(settings), hardware.for_saved(settings), Vectors.load(folder))
+    load_weights(model.network, folder)
+    return model

@@ -1,0 +1,1 @@
+"""Multi-View Regression (Foster et al.)."""

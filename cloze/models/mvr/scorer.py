@@ -1,0 +1,44 @@
+"""MVR: smooths, their canonical directions, and logistic regression from that state to the word."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from cloze.data.vectors import Vectors
+from cloze.layers.smooths import Smooths, State
+from cloze.models.predictor import WordPredictor
+from cloze.models.weights import load_weights
+from cloze.settings import States
+
+
+class MVR(WordPredictor):
+    """`vectors` is the dictionary. With the paper's left-only state, an option shows in the words after it."""
+
+    reach = near = 28
+    weights = (0.5, 0.25, 0.25, 0.25)
+
+    def __init__(self, settings: States, vectors: Vectors) -> None:
+        super().__init__(vectors)
+        (words, dimensions), sides = vectors.matrix.shape, 1 if settings.sides == "left" else 2
+        width = dimensions * len(settings.smoothing_rates)
+        directions = min(settings.directions, width)
+        self.smooths = Smooths(words, dimensions, settings.smoothing_rates, name="embedding")
+        self.state = State(width, directions, sides, name="state")
+        self.regression = keras.layers.Embedding(words, sides * directions + 1, "zeros", name="regression")
+        self.smooths.vectors.assign(vectors.matrix)
+        inputs = [keras.Input((1,), dtype="int32") for _ in range(2)]
+        self.network = keras.Model(inputs, [self.predicted(*inputs, False), self.regression(inputs[0])])
+
+    def predicted(self, words: Any, positions: Any, training: bool) -> Any:
+        return self.state(self.smooths(words, positions))
+
+    def output_vectors(self, words: Any) -> Any:
+        return self.regression(words)
+
+
+def load(folder: Path, settings: Mapping[str, Any]) -> MVR:
+    model = MVR(States.pick(settings), Vectors.load(folder))
+    load_weights(model.network, folder)
+    return model

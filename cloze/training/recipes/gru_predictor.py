@@ -1,0 +1,37 @@
+"""Trains the two-sided GRU to predict the words of unlabelled text."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cloze import hardware
+from cloze.data.corpus import RESERVED_WORDS
+from cloze.models.gru_predictor import GruPredictor
+from cloze.pipeline.text import Text, word_counts
+from cloze.settings import flatten
+from cloze.training.recipes.network import NetworkRecipe
+from cloze.training.recipes.text import TextRecipe
+from cloze.training.step import Stepper, Task
+
+
+class Recipe(TextRecipe, NetworkRecipe):
+    has_evidence = True
+
+    def asked(self) -> dict[str, Any]:
+        given = self.settings
+        own = given.only("vectors", "vocabulary_size", "tuned_words", "window", "hidden_units", "dropout")
+        return super().asked() | own | flatten(given.prediction, given.schedule, given.arithmetic)
+
+    def resolved(self) -> dict[str, Any]:
+        return super().resolved() | flatten(hardware.resolve(self.settings.arithmetic))
+
+    def fit(self, run: Path) -> dict[str, Any]:
+        given, counts = self.settings, dict.fromkeys(RESERVED_WORDS, 0) | word_counts(self.corpora)
+        vectors = self.start(list(counts), np.array(list(counts.values())), given.network.tuned_words)
+        with self.devices.strategy.scope():
+            model = GruPredictor(given.network, hardware.resolve(given.arithmetic), vectors)
+        text = Text(self.corpora, model.vocabulary, given.network.window, given.prediction)
+        task = Task(model.network, functools.partial(self.batches, text), model.loss)
+        return self.train(model, Stepper(task, given.schedule, self.devices), run)
