@@ -67,7 +67,7 @@ class Network(Group):
 
 @dataclasses.dataclass(frozen=True)
 class Sampling(Group):
-    labelled_share: float = setting(0.2, "Share of windows that are labelled, given --background.", least=0, most=1)
+    labelled_share: float = setting(0.12, "Share of windows that are labelled, given --background.", least=0, most=1)
     gamma: float = setting(0.5, "Gamma of Eq 6: the mean probability of blanking a word.", least=1e-6)
     exploration: float = setting(0.1, "Lambda of Eq 7: the share of uniform negatives.", least=1e-3, most=1)
     blanks_per_window: int = setting(1, "Questions that share one encoded window. The paper has 1.", least=1)
@@ -76,7 +76,7 @@ class Sampling(Group):
 @dataclasses.dataclass(frozen=True)
 class Schedule(Group):
     batch_size: int = setting(64, "Windows in a step, over all devices.", least=1)
-    max_steps: int = setting(60_000, "Steps to train.", least=1)
+    max_steps: int = setting(65_000, "Steps to train.", least=1)
     learning_rates: tuple[float, ...] = setting((1e-3, 1e-4, 1e-5), "Adam's rate in each phase.", least=0)
     rate_boundaries: tuple[int, ...] = setting((15_000, 50_000), "The steps after which the rate changes.", least=1)
     clip_norm: float = setting(5.0, "Largest L2 norm of the whole gradient.", least=1e-6)

@@ -10,14 +10,15 @@ from cloze.data.vectors import Vectors
 from cloze.models.scorer import softmax
 from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import Vocabulary
+from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 
 _REACH = 40  # tokens on each side
-_SHARPNESS = 30.0  # turns a mean cosine into a logit
+_COMMON = 100  # a word of this rank has half the weight of a rare one
+_SHARPNESS = 15.0  # turns a mean cosine into a logit
 
 
 class LSA:
-    """`vectors` have length 1, or 0 for the special words."""
+    """`vectors` have length 1, and the commonest words come first."""
 
     def __init__(self, vectors: Vectors) -> None:
         self._matrix, self._vocabulary = vectors.matrix, Vocabulary(vectors.words)
@@ -27,8 +28,8 @@ class LSA:
         rows, scores = self._vocabulary.rows(questions.corpus.words), []
 
         def mean(ids: np.ndarray) -> np.ndarray:
-            vectors = self._matrix[rows[ids]]
-            return vectors.sum(axis=0) / max(1, vectors.any(axis=1).sum())
+            weights = rows[ids] / (rows[ids] + _COMMON) * (rows[ids] > UNKNOWN)
+            return weights @ self._matrix[rows[ids]] / max(weights.sum(), 1e-9)
 
         for left, options, right in questions.fillings(_REACH, _REACH):
             context = mean(np.append(left, right))

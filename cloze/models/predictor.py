@@ -60,7 +60,7 @@ class WordPredictor(abc.ABC):
         return self.evidence(passages).probabilities(passages)
 
     def evidence(self, passages: Sequence[Passage]) -> Evidence:
-        """For each option, its logit and the sums that `weights` weighs; for each blank, the vector that is predicted there."""
+        """For each option, its logit and the sums that `weights` weighs; for each blank, the predicted vector."""
         questions = Questions.encode(passages)
         rows = self.vocabulary.rows(questions.corpus.words)
         texts = [

@@ -14,6 +14,7 @@ import cloze
 from cloze import Blank, Passage, processor
 from cloze.models.masked import scorer
 from cloze.models.masked.layout import Layout
+from cloze.models.masked.options import Option
 from cloze.models.masked.runtime import Roberta
 from cloze.models.scorer import softmax
 
@@ -85,7 +86,7 @@ def test_the_graph_is_roberta(tiny, monkeypatch, unsigned):
     monkeypatch.setattr(processor, "signed_bytes_can_overflow", lambda: unsigned)
     ids = [5, 4, 7, 8, 4, 6]
     expected = roberta([0, *ids, 2], tiny[1])[[2, 5]]
-    np.testing.assert_allclose(Roberta(tiny[0]).predict(ids, [1, 4]), expected, atol=0.12)
+    np.testing.assert_allclose(Roberta(tiny[0]).predict(ids, [1, 4])[0], expected, atol=0.12)
     assert expected.std() > 1
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
@@ -97,11 +98,23 @@ def test_options_are_scored_whole_by_the_chain_rule(tiny, monkeypatch, options):
     for option in options:
         ids, after = (model.encode(f"{option.strip('/')} b"), [5]) if "/" in options else (model.encode(option), [6, 5])
         steps = (
-            model.predict([5, *ids[:n], *[4] * (len(ids) - n), *after], [1 + n])[0, ids[n]] for n in range(len(ids))
+            model.predict([5, *ids[:n], *[4] * (len(ids) - n), *after], [1 + n])[0][0, ids[n]] for n in range(len(ids))
         )
-        logits.append(scorer.SHARPNESS * sum(steps) + scorer._credit(ids))
+        logits.append(Option(tuple(ids), None, sum(steps)).logit)
     (found,) = cloze.load(tiny[0]).score([Passage("", ("a", "b a"), (Blank(1, options),))])
     np.testing.assert_allclose(found, softmax(logits), rtol=1e-4)
+
+
+@pytest.mark.parametrize("close", [0.001, math.inf])
+def test_a_word_in_pieces_is_read_again_only_if_it_is_close(tiny, monkeypatch, close):
+    model = Roberta(tiny[0])
+    monkeypatch.setattr(scorer, "_CLOSE", close)
+    monkeypatch.setattr(model, "encode", lambda text: [WORDS.index(letter) for letter in text.replace(" ", "")])
+    at_mask = model.predict([5, 4, 6], [1])[0][0]
+    chain = model.predict([5, 4, 4, 6], [1])[0][0, 8] + model.predict([5, 8, 4, 6], [2])[0][0, 9]
+    word = Option((8, 9), at_mask[[8, 9]].mean(), chain, read=2 * (close > 1))
+    (found,) = scorer.MaskedLanguageModel(model).score([Passage("", ("a", "b"), (Blank(1, ("c", "de")),))])
+    np.testing.assert_allclose(found, softmax([Option((7,), at_mask[7]).logit, word.logit]), rtol=1e-4)
 
 
 def test_a_long_passage_is_read_whole_and_alone(tiny):

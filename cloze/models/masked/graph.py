@@ -21,6 +21,7 @@ from cloze import progress
 _BLOCK = 32
 _ROTATION = (scipy.linalg.hadamard(_BLOCK) / np.sqrt(_BLOCK)).astype(np.float32)
 _CONTRIBUTED = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
+_OUTPUTS = ("log_probabilities", "states")
 _INLINE_BYTES = 1024
 
 
@@ -94,7 +95,7 @@ class _Graph:
 
 
 def write_graph(config: Mapping[str, Any], weights: Path, path: Path, signed: bool) -> None:
-    """From "ids", (tokens,), and the "places" of masks among them, to "log_probabilities", (places, vocabulary).
+    """From "ids", (tokens,), and the "places" of masks among them, to the "log_probabilities" and "states" there.
 
     `signed` weights give the same products as unsigned ones, twice as fast, on processors that can take them.
     """
@@ -114,10 +115,12 @@ def write_graph(config: Mapping[str, Any], weights: Path, path: Path, signed: bo
             hidden = graph.rejoin(attended, hidden, f"{layer}.attention.output")
             hidden = graph.rejoin(graph.widen(hidden, f"{layer}.intermediate.dense"), hidden, f"{layer}.output")
         final = graph.norm(graph.widen(hidden, "lm_head.dense"), "lm_head.layer_norm")
+        states = graph.op("Squeeze", final, [0])
         logits = graph.op("Squeeze", graph.op("Add", graph.product(final, words), graph.weight("lm_head.bias")), [0])
     graph.nodes.append(helper.make_node("LogSoftmax", [logits], ["log_probabilities"]))
+    graph.nodes.append(helper.make_node("Identity", [states], ["states"]))
     inputs = [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [name]) for name in ("ids", "places")]
-    outputs = [helper.make_tensor_value_info("log_probabilities", onnx.TensorProto.FLOAT, None)]
+    outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in _OUTPUTS]
     versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
     whole = helper.make_graph(graph.nodes, "roberta", inputs, outputs, graph.constants)
     path.write_bytes(helper.make_model(whole, opset_imports=versions, ir_version=10).SerializeToString())

@@ -38,7 +38,7 @@ class Roberta:
             importlib.import_module("cloze.models.masked.graph").write_graph(config, weights, folder / _GRAPH, signed)
 
         folder = storage.Cache(storage.default_cache_dir()).entry(
-            "roberta", [files.stamp(weights), config, signed], convert
+            "masked", [files.stamp(weights), config, signed], convert
         )
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise ONNX Runtime reports to its makers, from its import on
         onnxruntime = importlib.import_module("onnxruntime")
@@ -54,7 +54,7 @@ class Roberta:
         """A "<mask>" in the text is only text."""
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
-    def predict(self, ids: Sequence[int], places: Sequence[int]) -> np.ndarray:
-        """Log-probabilities, (places, vocabulary), in a text of at most `longest` tokens."""
+    def predict(self, ids: Sequence[int], places: Sequence[int]) -> list[np.ndarray]:
+        """Log-probabilities, (places, vocabulary), and the last states, in a text of at most `longest` tokens."""
         inputs = {"ids": np.array([self.start, *ids, self.end], np.int64), "places": np.array(places, np.int64) + 1}
-        return self._session.run(None, inputs)[0]
+        return self._session.run(None, inputs)

@@ -1,11 +1,13 @@
 """Scores options with a masked language model.
 
-One pass, with every blank masked, scores the options that are a single token. An option of k tokens needs k masks, so
-it is scored in a short window of its own, token by token, and only for as long as it can still matter.
+One pass, with every blank masked, settles the options that are a single token, and gives a guess at words of several.
+An option of k tokens needs k masks, so it is read in a short window of its own, token by token, if it can still matter.
 """
 
 import concurrent.futures
 import dataclasses
+import functools
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,30 +17,25 @@ import numpy as np
 
 from cloze import processor, progress
 from cloze.errors import ClozeError
+from cloze.models.evidence import Evidence
 from cloze.models.masked.layout import Layout
+from cloze.models.masked.options import Option
 from cloze.models.masked.runtime import Roberta
 from cloze.models.scorer import softmax
-from cloze.passage import Passage
+from cloze.passage import Passage, blanks_of
 
-# An option's logit is SHARPNESS * its log-probability, plus a credit for each token. These three numbers maximise the
-# likelihood of the keys on a third of CLOTH's validation split. The credit grows with a token's rarity, which its id
-# gives away: a teacher's wrong options are as rare as the right ones, so being rare is no evidence against an option.
-SHARPNESS, RARITY, PER_TOKEN = 0.62, 0.30, -0.46
-
-_HOPELESS = 5.0  # an option this far below the best logit has under 1% of the probability
+_HOPELESS = 5.0  # a phrase this far below the best logit has under 1% of the probability
+_CLOSE = 3.0  # a guess at a word is checked if this is all that parts it from the lead
 _BEFORE, _AFTER = 40, 24  # tokens in the window of an option of several
 _MARGIN = 64  # tokens of context on each side of a part of a long passage
 _LONGEST_OPTION = 100  # tokens
 _PASSAGES = 64  # in hand at once
 
-Tokens = tuple[int, ...]
-
 
 @dataclasses.dataclass(frozen=True)
 class _Question:
-    options: list[Tokens]
-    known: dict[Tokens, float]
-    """The log-probability of each option that the first pass has settled."""
+    options: list[Option]
+    state: np.ndarray
     before: list[int]
     after: list[int]
 
@@ -48,43 +45,52 @@ class MaskedLanguageModel:
         self.model = model
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        scores: list[np.ndarray] = []
+        return [softmax([option.logit for option in question.options]) for question in self._read(passages)]
+
+    def evidence(self, passages: Sequence[Passage]) -> Evidence:
+        questions = list(self._read(passages))
+        figures = [option.figures() for question in questions for option in question.options]
+        return Evidence(np.array(figures), np.array([question.state for question in questions]))
+
+    def _read(self, passages: Sequence[Passage]) -> Iterator[_Question]:
         pool = concurrent.futures.ThreadPoolExecutor(processor.cores())
-        total = sum(len(passage.blanks) for passage in passages)
         try:
-            with progress.bar("Answering", total=total, unit=" questions", delay=3, leave=False) as bar:
+            with progress.bar(
+                "Answering", total=len(blanks_of(passages)), unit=" questions", delay=3, leave=False
+            ) as bar:
                 for start in range(0, len(passages), _PASSAGES):
-                    questions = [
-                        q for own in pool.map(self._first_pass, passages[start : start + _PASSAGES]) for q in own
-                    ]
-                    scores += pool.map(self._finish, questions)
-                    bar.update(len(questions))
+                    read = pool.map(self._first_pass, passages[start : start + _PASSAGES])
+                    for question in pool.map(self._finish, itertools.chain.from_iterable(read)):
+                        yield question
+                        bar.update()
         finally:
             pool.shutdown(cancel_futures=True)
-        return scores
 
     def _first_pass(self, passage: Passage) -> list[_Question]:
-        layout = Layout.of(passage, self.model.encode, self.model.mask)
-        for blank, options in zip(passage.blanks, layout.options, strict=True):
-            if max(map(len, options)) > _LONGEST_OPTION:
-                raise ClozeError(f"{passage.name}: blank {blank.number} has an option of over {_LONGEST_OPTION} tokens")
-        known: list[dict[Tokens, float]] = [
-            {option: float(row[option[0]]) for option in options if len(option) == 1}
-            for options, row in zip(layout.options, self._predictions(layout), strict=True)
-        ]
+        layout, seen = Layout.of(passage, self.model.encode, self.model.mask), []
         text = [*layout.ids, self.model.end]
-        for at, own in zip(layout.places, known, strict=True):
-            text[at : at + 1] = max(own, key=own.__getitem__, default=[self.model.mask])
+        for blank, spelt in zip(passage.blanks, layout.options, strict=True):
+            if max(map(len, spelt)) > _LONGEST_OPTION:
+                raise ClozeError(f"{passage.name}: blank {blank.number} has an option of over {_LONGEST_OPTION} tokens")
+        rows = zip(passage.blanks, layout.places, layout.options, self._predictions(layout), strict=True)
+        for blank, at, spelt, (row, state) in rows:
+            options = [
+                Option(tokens, float(row[list(tokens)].mean()) if tokens and len(words.split()) == 1 else None)
+                for words, tokens in zip(blank.options, spelt, strict=True)
+            ]
+            if whole := [option for option in options if option.at_mask is not None and not option.in_pieces]:
+                text[at] = max(whole, key=lambda option: option.logit).tokens[0]
+            seen.append((at, options, state.astype(np.float16)))
         questions = []
-        for at, options, own in zip(layout.places, layout.options, known, strict=True):
+        for at, options, state in seen:
             before, after = text[max(0, at - _BEFORE) : at], text[at + 1 : min(at + 1 + _AFTER, len(layout.ids))]
-            if not all(options):  # "no word" has nothing to mask, so every option is scored with the next token
-                options, own, after = [(*option, text[at + 1]) for option in options], {}, after[1:]
-            questions.append(_Question(options, own, before, after))
+            if not all(option.tokens for option in options):  # "no word" has nothing to mask, but the next token
+                options, after = [Option((*option.tokens, text[at + 1]), None) for option in options], after[1:]
+            questions.append(_Question(options, state, before, after))
         return questions
 
-    def _predictions(self, layout: Layout) -> Iterator[np.ndarray]:
-        """Log-probabilities at each blank. A passage that is too long is read in overlapping parts."""
+    def _predictions(self, layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Log-probabilities and the state at each blank. A passage that is too long is read in overlapping parts."""
         size, longest = len(layout.ids), self.model.longest
         margin = min(_MARGIN, longest // 4)
         parts = 1 if size <= longest else math.ceil(size / (longest - 2 * margin))
@@ -92,30 +98,30 @@ class MaskedLanguageModel:
             start, end = size * part // parts, size * (part + 1) // parts
             first = max(0, start - margin)
             if places := [at - first for at in layout.places if start <= at < end]:
-                yield from self.model.predict(layout.ids[first : end + margin], places)
+                yield from zip(*self.model.predict(layout.ids[first : end + margin], places), strict=True)
 
-    def _finish(self, question: _Question) -> np.ndarray:
-        """The chain rule, best first. An unfinished option's logit is an upper bound: a token can only lower it."""
-        logits = {o: _credit(o) + SHARPNESS * question.known.get(o, 0) for o in question.options}
-        scored = {option: 0 for option in question.options if option not in question.known}
-        rows: dict[tuple[int, Tokens], np.ndarray] = {}
-        while scored:
-            option = max(scored, key=logits.__getitem__)
-            if logits[option] < max(logits.values()) - _HOPELESS:
-                break
-            done = scored.pop(option)
-            shown = option[:done]
-            if (len(option), shown) not in rows:
-                ids = [*question.before, *shown, *[self.model.mask] * (len(option) - done), *question.after]
-                rows[len(option), shown] = self.model.predict(ids, [len(question.before) + done])[0]
-            logits[option] += SHARPNESS * float(rows[len(option), shown][option[done]])
-            if done + 1 < len(option):
-                scored[option] = done + 1
-        return softmax([logits[option] for option in question.options])
+    def _finish(self, question: _Question) -> _Question:
+        options = question.options
 
+        @functools.cache
+        def next_token(shown: tuple[int, ...], masks: int) -> np.ndarray:
+            ids = [*question.before, *shown, *[self.model.mask] * masks, *question.after]
+            return self.model.predict(ids, [len(question.before) + len(shown)])[0][0]
 
-def _credit(option: Tokens) -> float:
-    return sum(RARITY * math.log(token + 10) + PER_TOKEN for token in option)
+        def advance(option: Option) -> None:
+            row = next_token(option.tokens[: option.read], len(option.tokens) - option.read)
+            option.chain, option.read = option.chain + float(row[option.tokens[option.read]]), option.read + 1
+
+        def within(distance: float) -> list[Option]:
+            return [option for option in options if option.logit > max(each.logit for each in options) - distance]
+
+        while phrases := [each for each in within(_HOPELESS) if each.at_mask is None and each.read < len(each.tokens)]:
+            advance(max(phrases, key=lambda option: option.logit))
+        if len(close := within(_CLOSE)) > 1:
+            for option in close:
+                while option.in_pieces and option.read < len(option.tokens):
+                    advance(option)
+        return question
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MaskedLanguageModel:

@@ -24,8 +24,8 @@ class Recipe(TextRecipe):
         counts = sparse.vstack([_counts(corpus, vocabulary) for corpus in self.corpora])
         dimensions = min(self.settings.states.dimensions, *counts.shape)
         svd = TruncatedSVD(dimensions, n_iter=2, random_state=self.settings.schedule.seed).fit(counts)
-        vectors = svd.components_.T * svd.singular_values_
-        vectors[: UNKNOWN + 1] = 0
+        vectors = svd.components_.T * svd.singular_values_**0.75
+        vectors[:, 0] = 0  # the first direction says only how frequent a word is
         Vectors(list(vocabulary.words), normalize(vectors)).save(folder)
 
 

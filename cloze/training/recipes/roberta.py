@@ -6,5 +6,7 @@ from cloze.training.recipes.pretrained import PretrainedRecipe
 
 
 class Recipe(PretrainedRecipe):
+    has_evidence = True
+
     def asked(self) -> dict[str, Any]:
         return self.settings.only("pretrained")

@@ -1,0 +1,47 @@
+"""What a masked language model has said of one option, and the logit that follows from it.
+
+The numbers here maximise the likelihood of the keys on a third of CLOTH's validation split.
+"""
+
+import dataclasses
+import math
+
+SHARPNESS = 0.64
+# Each token earns a credit that grows with its rarity, which its id gives away. A teacher's wrong options are as rare
+# as the right ones, so being rare is no evidence against an option.
+RARITY, PER_TOKEN = 0.35, -0.76
+# The model expects a whole word at a mask, so the chain rule alone undersells a word of several pieces.
+GUESS = (2.3, 0.56)  # a constant, and the weight of `at_mask`
+PIECES = (1.7, 0.36, 0.25)  # the same, and the weight of `chain`
+
+
+@dataclasses.dataclass
+class Option:
+    tokens: tuple[int, ...]
+    at_mask: float | None
+    """The mean log-probability of a word's tokens at the blank's one mask. None for a phrase."""
+    chain: float = 0.0
+    """The log-probability of the first `read` tokens, by the chain rule, with a mask for each token."""
+    read: int = 0
+
+    @property
+    def in_pieces(self) -> bool:
+        return self.at_mask is not None and len(self.tokens) > 1
+
+    @property
+    def credit(self) -> float:
+        return sum(RARITY * math.log(token + 10) + PER_TOKEN for token in self.tokens)
+
+    @property
+    def logit(self) -> float:
+        """For a phrase that is not yet read to its end, this is an upper bound."""
+        if self.at_mask is None:
+            return self.credit + SHARPNESS * self.chain
+        if not self.in_pieces:
+            return self.credit + SHARPNESS * self.at_mask
+        if not self.read:
+            return self.credit + GUESS[0] + GUESS[1] * self.at_mask
+        return self.credit + PIECES[0] + PIECES[1] * self.at_mask + PIECES[2] * self.chain
+
+    def figures(self) -> list[float]:
+        return [self.logit, self.at_mask or 0.0, self.chain, self.credit, len(self.tokens), self.in_pieces]
