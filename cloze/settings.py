@@ -142,11 +142,11 @@ class Smoothing(Group):
 class States(Group):
     known_words: int = setting(60_000, "Words that MVR and LSA know: the commonest.", least=1)
     dimensions: int = setting(300, "Width of LSA's vectors, and k of MVR's dictionary.", least=1)
-    smoothing_rates: tuple[float, ...] = setting((1.0, 0.5, 0.15, 0.03), "MVR's rates.", least=1e-4, most=1)
-    directions: int = setting(400, "Canonical directions that MVR's state keeps of each side.", least=1)
+    smoothing_rates: tuple[float, ...] = setting((1.0, 0.3, 0.05), "MVR's rates.", least=1e-4, most=1)
+    directions: int = setting(450, "Canonical directions that MVR's state keeps of each side.", least=1)
     sides: str = setting("both", "What MVR's state is made of. The paper's is left.", choices=("both", "left"))
-    rounds: int = setting(3, "Times that CCA replaces MVR's dictionary.", least=0)
-    round_steps: int = setting(1200, "Batches in a round.", least=1)
+    rounds: int = setting(4, "Times that CCA replaces MVR's dictionary.", least=0)
+    round_steps: int = setting(2000, "Batches in a round.", least=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -157,7 +157,7 @@ class States(Group):
 @dataclasses.dataclass(frozen=True)
 class Prediction(Group):
     target_share: float = setting(0.3, "Share of a window's words that are predicted.", least=0.01, most=0.9)
-    negatives: int = setting(1024, "Words that the sampled softmax weighs each target against.", least=1)
+    negatives: int = setting(1024, "Words that each target is weighed against.", least=1)
     hidden_share: float = setting(0.0, "Share of a window's words that are read as blanks.", least=0, most=0.9)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import tensorflow as tf
 from keras import ops
 
 from cloze import hardware
@@ -36,7 +37,7 @@ class GruPredictor(WordPredictor):
     """A gated layer mixes the two states. The output vectors are the input ones, with a bias."""
 
     reach, near = 24, 4
-    weights = (0.6, 0.2, 0.2, 0.2)
+    weights = (0.6, 0.05, 0.05, 0.1)
 
     def __init__(self, settings: Network, arithmetic: Arithmetic, vectors: Vectors) -> None:
         super().__init__(vectors)
@@ -61,6 +62,10 @@ class GruPredictor(WordPredictor):
 
     def output_vectors(self, words: Any) -> Any:
         return ops.concatenate([self._embed(words), self._bias(words)], axis=-1)
+
+    def contrast(self, own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+        """Sampled softmax."""
+        return tf.nn.softplus(tf.reduce_logsumexp(others, -1) - own)
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> GruPredictor:

@@ -10,12 +10,14 @@ import tensorflow as tf
 
 from cloze.data.corpus import BOUNDARY
 from cloze.data.vectors import Vectors
+from cloze.layers.tuned.fusion import fused
 from cloze.models.evidence import Evidence
 from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
 from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 
 _BATCH = 256  # options
+_RARE = 1000  # a neighbour counts in full from this rank on
 _LONGEST = 8  # words of an option that are read
 
 
@@ -32,11 +34,16 @@ class WordPredictor(abc.ABC):
     near: ClassVar[int]
     """Those of them that are scored too."""
     weights: ClassVar[tuple[float, ...]]
-    """Of the logits of the option's own words, of the words next to it, of those two away, and of the rest."""
+    """Of the logits of the option's own words, of the words next to it, of those two away, and of its rare neighbours."""
 
     def __init__(self, vectors: Vectors) -> None:
         self.vectors, self.vocabulary = vectors, Vocabulary(vectors.words)
         self._predict = tf.function(self._logits, autograph=False)
+        self._losses = fused(
+            lambda predicted, right, others: self.contrast(
+                tf.reduce_sum(_wide(predicted) * _wide(right), -1), _wide(others)
+            )
+        )
 
     @abc.abstractmethod
     def predicted(self, words: Any, positions: Any, training: bool) -> Any:
@@ -46,15 +53,19 @@ class WordPredictor(abc.ABC):
     def output_vectors(self, words: Any) -> Any:
         """(...) -> (..., width)."""
 
+    @abc.abstractmethod
+    def contrast(self, own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+        """Each target's loss, from its logit, (targets,), and the negatives' there, (targets, negatives)."""
+
     def loss(self, batch: Mapping[str, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
-        """Multinomial logistic regression by sampled softmax. Returns the mean loss, and the number of targets."""
+        """The mean loss, and the number of targets."""
         predicted = self.predicted(batch["words"], batch["positions"], True)
         predicted, targets = tf.reshape(predicted, (-1, predicted.shape[-1])), tf.reshape(batch["targets"], [-1])
         vectors = self.output_vectors(tf.concat([targets, tf.reshape(batch["negatives"], [-1])], 0))
         right, wrong = tf.split(tf.cast(vectors, predicted.dtype), [targets.shape[0], -1])
         real = tf.cast(targets != BOUNDARY, tf.float32)
-        total = _sampled_softmax(predicted, right, tf.matmul(predicted, wrong, transpose_b=True), real)
-        return total / tf.maximum(tf.reduce_sum(real), 1), tf.reduce_sum(real)
+        losses = self._losses(predicted, right, tf.matmul(predicted, wrong, transpose_b=True))
+        return tf.reduce_sum(real * losses) / tf.maximum(tf.reduce_sum(real), 1), tf.reduce_sum(real)
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         return self.evidence(passages).probabilities(passages)
@@ -78,10 +89,11 @@ class WordPredictor(abc.ABC):
                 words[row, : len(left) + len(option) + len(right)] = rows[np.concatenate([left, option, right])]
             positions, distances = starts + offsets, np.maximum(-offsets, offsets - lengths + 1).clip(0)
             logits, state = (value.numpy() for value in self._predict(words, positions.clip(0).astype(np.int32)))
-            known = (positions >= 0) & (np.take_along_axis(words, positions.clip(0), 1) > UNKNOWN)
-            counted = (distances == 0) | (known & (distances <= self.near))
-            kinds = np.minimum(distances, len(self.weights) - 1)[..., None] == np.arange(len(self.weights))
-            sums.append(((logits * counted)[..., None] * kinds).sum(axis=1)[: len(batch)])
+            found = np.take_along_axis(words, positions.clip(0), 1)
+            around = (positions >= 0) & (found > UNKNOWN) & (distances > 0) & (distances <= self.near)
+            kinds = [distances == 0, around & (distances == 1), around & (distances == 2)]
+            shares = np.stack([*kinds, around * np.sqrt(found / _RARE).clip(max=1)], axis=-1)
+            sums.append(np.einsum("op,opk->ok", logits, shares)[: len(batch)])
             states.append(state[: len(batch)][[first for *_, first in batch]])
         table = np.concatenate(sums)
         return Evidence(np.column_stack([table @ self.weights, table]), np.concatenate(states or [np.zeros((0, 0))]))
@@ -92,8 +104,5 @@ class WordPredictor(abc.ABC):
         return tf.reduce_sum(predicted * vectors, -1), tf.cast(predicted[:, self.near], tf.float16)
 
 
-@tf.function(jit_compile=True, autograph=False)
-def _sampled_softmax(predicted: tf.Tensor, right: tf.Tensor, wrong_logits: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
-    own = tf.reduce_sum(tf.cast(predicted, tf.float32) * tf.cast(right, tf.float32), -1)
-    others = tf.reduce_logsumexp(tf.cast(wrong_logits, tf.float32), -1)
-    return tf.reduce_sum(real * tf.nn.softplus(others - own))
+def _wide(values: tf.Tensor) -> tf.Tensor:
+    return tf.cast(values, tf.float32)

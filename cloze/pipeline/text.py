@@ -25,7 +25,15 @@ def commonest(corpora: Sequence[Corpus], most: int) -> Vocabulary:
 class Text:
     """Draws windows of text, with some words in each to predict. Frequent words are thinned out as targets."""
 
-    def __init__(self, corpora: Sequence[Corpus], vocabulary: Vocabulary, window: int, settings: Prediction) -> None:
+    def __init__(
+        self,
+        corpora: Sequence[Corpus],
+        vocabulary: Vocabulary,
+        window: int,
+        settings: Prediction,
+        wanted: np.ndarray | None = None,
+    ) -> None:
+        """A word's share of the targets follows its `wanted` count, or else the root of its count in the text."""
         self._corpora, self._window, self._settings = corpora, window, settings
         self._rows = [vocabulary.rows(corpus.words) for corpus in corpora]
         pairs = zip(corpora, self._rows, strict=True)
@@ -34,11 +42,12 @@ class Text:
         self.frequencies = counts / counts.sum()
         self._targets = max(1, round(settings.target_share * window))
 
-        def kept(scale: float) -> np.ndarray:
-            return np.minimum(1, scale / np.sqrt(self.frequencies + 1e-12)) * (counts > 0)
+        odds = (np.sqrt(counts) if wanted is None else wanted) / np.maximum(counts, 1) * (counts > 0)
 
-        wanted = 0.999 * settings.target_share
-        self._kept = kept(optimize.brentq(lambda scale: self.frequencies @ kept(scale) - wanted, 0, 1))
+        def surplus(scale: float) -> float:
+            return self.frequencies @ np.minimum(1, scale * odds) - settings.target_share
+
+        self._kept = np.minimum(1, optimize.brentq(surplus, 0, 1 / odds[odds > 0].min()) * odds)
         self.prior = self.frequencies * self._kept / (self.frequencies @ self._kept)
         """Each word's share of the targets, and of the negatives."""
 

@@ -13,6 +13,7 @@ from cloze.models.mvr.cca import Moments, canonical, whitener
 from cloze.pipeline.vocabulary import UNKNOWN
 
 _RIDGE = 1e-3
+_FREQUENT = 1e-3  # as a share of the text
 _SHRINKAGE = 10  # a word's mean state counts this many more occurrences at the overall mean
 
 
@@ -22,7 +23,7 @@ class Views:
 
     moments: Moments
     directions: np.ndarray
-    """(2, width, directions)."""
+    """(2, width, directions). Each is scaled by the root of its correlation, so the regression learns it sooner."""
     correlations: np.ndarray
 
 
@@ -36,8 +37,9 @@ class Learner:
         self._products, self._add = tf.function(self._products_of), tf.function(self._add_to_sums)
 
     def assign(self, vectors: np.ndarray) -> None:
-        """Sets the dictionary: rows of equal length, then centred, so that the empty state is the average one."""
-        vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
+        """Sets the dictionary: rows shorter for frequent words, and centred, so that the empty state is average."""
+        lengths = np.sqrt(_FREQUENT / (_FREQUENT + self._frequencies))
+        vectors = vectors * (lengths / (np.linalg.norm(vectors, axis=1) + 1e-12))[:, None]
         vectors = (vectors - self._frequencies @ vectors) * np.sqrt(self._dimensions)
         vectors[:UNKNOWN] = 0
         self._smooths.vectors.assign(vectors.astype(np.float32))
@@ -47,7 +49,8 @@ class Learner:
         for batch in batches:
             moments.add(*(value.numpy() for value in self._products(batch)))
         left, right, correlations = canonical(moments.covariance, len(moments.mean) // 2, _RIDGE)
-        return Views(moments, np.stack([left, right])[..., : self._directions], correlations[: self._directions])
+        kept = correlations[: self._directions] + 1e-9
+        return Views(moments, np.stack([left, right])[..., : self._directions] * np.sqrt(kept / kept.mean()), kept)
 
     def relate_words(self, batches: Iterable[Mapping[str, tf.Tensor]], views: Views) -> None:
         """The second CCA, between the state and the word, gives the next dictionary."""
@@ -61,10 +64,12 @@ class Learner:
         project = project @ whitener(project.T @ views.moments.covariance @ project, _RIDGE)
         means = _product(self._sums, project) - np.outer(counts, views.moments.mean @ project).astype(np.float32)
         means /= (counts[:, None] + _SHRINKAGE).astype(np.float32)
-        weighted = means * np.sqrt(counts / counts.sum(), dtype=np.float32)[:, None]
+        weights = (counts**0.25 / np.sum(counts**0.25)).astype(np.float32)  # or function words would take every axis
+        means -= weights @ means
+        weighted = means * np.sqrt(weights)[:, None]
         variances, axes = np.linalg.eigh(_product(weighted.T, weighted).astype(np.float64))
         top = slice(-self._dimensions, None)
-        vectors = _product(means, axes[:, top] / np.sqrt(np.maximum(variances[top], 1e-9)))
+        vectors = _product(means, axes[:, top] * np.maximum(variances[top], 1e-9) ** -0.25)
         self.assign(np.pad(vectors, ((0, 0), (0, self._dimensions - vectors.shape[1]))))
 
     def _products_of(self, batch: Mapping[str, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:

@@ -1,10 +1,12 @@
 """MVR: smooths, their canonical directions, and logistic regression from that state to the word."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 from cloze.data.vectors import Vectors
 from cloze.layers.smooths import Smooths, State
@@ -12,12 +14,14 @@ from cloze.models.predictor import WordPredictor
 from cloze.models.weights import load_weights
 from cloze.settings import States
 
+_NOISE = 5  # negatives for each target, in weight
+
 
 class MVR(WordPredictor):
     """`vectors` is the dictionary. With the paper's left-only state, an option shows in the words after it."""
 
     reach = near = 28
-    weights = (0.5, 0.25, 0.25, 0.25)
+    weights = (0.25, 0, 0, 0.65)
 
     def __init__(self, settings: States, vectors: Vectors) -> None:
         super().__init__(vectors)
@@ -36,6 +40,11 @@ class MVR(WordPredictor):
 
     def output_vectors(self, words: Any) -> Any:
         return self.regression(words)
+
+    def contrast(self, own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+        """Logistic regression of the word against noise. Its logits need no normalising, so they can be added up."""
+        noise = math.log(_NOISE)
+        return tf.nn.softplus(noise - own) + _NOISE * tf.reduce_mean(tf.nn.softplus(others - noise), -1)
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MVR:

@@ -9,7 +9,9 @@ import numpy as np
 from cloze import hardware
 from cloze.data.corpus import RESERVED_WORDS
 from cloze.models.gru_predictor import GruPredictor
+from cloze.pipeline.questions import ABSENT, Questions
 from cloze.pipeline.text import Text, word_counts
+from cloze.pipeline.vocabulary import Vocabulary
 from cloze.settings import flatten
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.recipes.text import TextRecipe
@@ -32,6 +34,13 @@ class Recipe(TextRecipe, NetworkRecipe):
         vectors = self.start(list(counts), np.array(list(counts.values())), given.network.tuned_words)
         with self.devices.strategy.scope():
             model = GruPredictor(given.network, hardware.resolve(given.arithmetic), vectors)
-        text = Text(self.corpora, model.vocabulary, given.network.window, given.prediction)
+        wanted = self._offered(model.vocabulary) + 1 if self.store.splits["train"] else None
+        text = Text(self.corpora, model.vocabulary, given.network.window, given.prediction, wanted)
         task = Task(model.network, functools.partial(self.batches, text), model.loss)
         return self.train(model, Stepper(task, given.schedule, self.devices), run)
+
+    def _offered(self, vocabulary: Vocabulary) -> np.ndarray:
+        """How often teachers offer each word. As in Eq 6, the targets follow that."""
+        questions = Questions.encode(self.store.labelled(self.settings.sources.leak_filter))
+        words = questions.phrases[questions.options[questions.options != ABSENT]].ravel()
+        return np.bincount(vocabulary.rows(questions.corpus.words)[words], minlength=len(vocabulary.words))
