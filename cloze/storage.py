@@ -1,9 +1,11 @@
 """Writes that a crash cannot leave half done, and a cache keyed by what made each entry."""
 
 import contextlib
+import errno
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,6 +22,7 @@ CACHE_FORMAT = 1
 """Part of every cache key. Raise it when tokens, hashes or the layout of an entry change."""
 
 REMAKE = "Delete it, and it will be made again."
+_ENTRY = re.compile(r"[a-z]+-[0-9a-f]{12}")
 
 
 def digest(value: Any) -> str:
@@ -44,6 +47,10 @@ def atomic(path: Path, *, resumable: bool = False) -> Iterator[Path]:
                 with file.open("rb") as opened:
                     os.fsync(opened.fileno())
         scratch.replace(path)
+    except OSError as error:
+        if type(error) is not OSError or error.errno not in (None, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise ClozeError(f"Cannot write {path}: {error}. Free some disk space, and run this again.") from error
     finally:
         if not resumable:
             _remove(scratch)
@@ -66,8 +73,8 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
     write_text(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    with reading(path):
+def read_record(path: Path, remedy: str = "") -> dict[str, Any]:
+    with reading(path, remedy):
         record = json.loads(path.read_bytes())
         require_format(path, record.pop("format"))
     return record
@@ -80,12 +87,18 @@ def require_format(path: Path, version: int) -> None:
 
 @contextlib.contextmanager
 def reading(path: Path | str, remedy: str = "") -> Iterator[None]:
-    """Names the file when a library fails to parse it, whichever exception that library has chosen."""
+    """Names the file when a library fails to parse it, whichever exception that library has chosen.
+
+    Within a cache entry, the remedy is always to delete that entry.
+    """
     try:
         yield
     except (ClozeError, MemoryError):
         raise
     except Exception as error:
+        places = (path, *path.parents) if isinstance(path, Path) else ()
+        entry = next((place for place in places if _ENTRY.fullmatch(place.name) and _lock(place).exists()), None)
+        remedy = f"Delete {entry}, and it will be made again." if entry else remedy
         raise ClozeError(f"Cannot read {path}: {error}. {remedy}".strip()) from error
 
 
@@ -105,6 +118,10 @@ def default_cache_dir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cloze"
 
 
+def _lock(entry: Path) -> Path:
+    return entry.with_name(f"{entry.name}.lock")
+
+
 class Cache:
     """Derived data. An entry is made once, even if several processes want it at the same time."""
 
@@ -115,7 +132,7 @@ class Cache:
         """The folder for these inputs; `make` fills it if it is new."""
         folder = self.root / f"{kind}-{digest([CACHE_FORMAT, inputs])}"
         if not folder.exists():
-            with filelock.FileLock(f"{folder}.lock"):
+            with filelock.FileLock(_lock(folder)):
                 if not folder.exists():
                     with atomic(folder, resumable=resumable) as scratch:
                         scratch.mkdir(exist_ok=True)

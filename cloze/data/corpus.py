@@ -42,7 +42,7 @@ class Corpus:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with storage.reading(folder, storage.REMAKE):
+        with storage.reading(folder):
             about = storage.read_record(folder / "corpus.json")
             words = (folder / "words.txt").read_text(encoding="utf-8").split("\n")
             if len(words) != about["distinct"]:

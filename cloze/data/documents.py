@@ -39,7 +39,7 @@ def _all_documents(path: Path) -> Iterator[str]:
             with storage.reading(f"{name} in {path}", 'Each JSON object needs an "article" or a "text".'):
                 one_a_line = first.rstrip().endswith("}")
                 for record in map(json.loads, filter(str.strip, whole) if one_a_line else ["".join(whole)]):
-                    yield record["article"] if "article" in record else record["text"]
+                    yield str.strip(record["article"] if "article" in record else record["text"])  # refuses a number
         else:
             yield from map(_without_gutenberg_notices, _pieces(whole))
 

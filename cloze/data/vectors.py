@@ -47,7 +47,7 @@ class Vectors:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with storage.reading(folder, storage.REMAKE):
+        with storage.reading(folder):
             words, matrix = (folder / "words.txt").read_text("utf-8").split("\n"), np.load(folder / "matrix.npy")
             if len(words) != len(matrix):
                 raise ValueError("words.txt is cut short")

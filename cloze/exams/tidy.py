@@ -4,6 +4,8 @@ import itertools
 import re
 import unicodedata
 
+from cloze.errors import ClozeError
+
 CHINESE = "\u4e00-\u9fff"
 _BEFORE_NFKC = str.maketrans(
     {"\u3000": "   ", "\t": "    ", "，": ", ", "；": "; ", "。": ". ", "、": ". ", "【": "[", "】": "]", "´": "'"}
@@ -11,6 +13,7 @@ _BEFORE_NFKC = str.maketrans(
     | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200e", "\u200f", "\u2060", "\ufeff", "\x7f"], "")
     | {chr(code): " " for code in (*range(9), *range(11, 32), *range(128, 160))}
 )
+_LONG_NUMBER = re.compile(r"(?<!\d)\d{1001}")
 _GLOSS = re.compile(rf"[(\[](?=[^()\[\]\n]{{0,30}}[{CHINESE}])[^()\[\]\n_]{{1,40}}[)\]]")
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|(?<!\*)\*\*(?!\*)|\\(?=_)|</?(?:b|i|em|strong)>|^```\w*$", re.MULTILINE)
 _UNDERLINE_TAGS = re.compile(r"<u> *+(\d*+) *+</u>")
@@ -41,7 +44,10 @@ _SPACE_BEFORE_MARK = re.compile(r" (?=[,;:?!)”]|\.(?!\w)|['’](?:s|m|d|t|re|v
 def normalise(text: str) -> str:
     """Full-width and other variant characters become plain ones. Wide spaces stay wide, as they may be blanks."""
     text = _UNDERLINE_TAGS.sub(r"__\1__", _MARKUP.sub("", text).replace("&nbsp;", " "))
-    return _QUESTION_TAG.sub(r" \1. ", unicodedata.normalize("NFKC", text.translate(_BEFORE_NFKC)))
+    text = unicodedata.normalize("NFKC", text.translate(_BEFORE_NFKC))
+    if _LONG_NUMBER.search(text):
+        raise ClozeError("a number is over the limit of 1,000 digits")
+    return _QUESTION_TAG.sub(r" \1. ", text)
 
 
 def without_furniture(text: str) -> str:

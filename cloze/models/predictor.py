@@ -34,16 +34,11 @@ class WordPredictor(abc.ABC):
     near: ClassVar[int]
     """Those of them that are scored too."""
     weights: ClassVar[tuple[float, ...]]
-    """Of the logits of the option's own words, of the words next to it, of those two away, and of its rare neighbours."""
+    """Of the logits of the option's own words, of those next to it, of those two away, and of its rare neighbours."""
 
     def __init__(self, vectors: Vectors) -> None:
         self.vectors, self.vocabulary = vectors, Vocabulary(vectors.words)
         self._predict = tf.function(self._logits, autograph=False)
-        self._losses = fused(
-            lambda predicted, right, others: self.contrast(
-                tf.reduce_sum(_wide(predicted) * _wide(right), -1), _wide(others)
-            )
-        )
 
     @abc.abstractmethod
     def predicted(self, words: Any, positions: Any, training: bool) -> Any:
@@ -64,7 +59,7 @@ class WordPredictor(abc.ABC):
         vectors = self.output_vectors(tf.concat([targets, tf.reshape(batch["negatives"], [-1])], 0))
         right, wrong = tf.split(tf.cast(vectors, predicted.dtype), [targets.shape[0], -1])
         real = tf.cast(targets != BOUNDARY, tf.float32)
-        losses = self._losses(predicted, right, tf.matmul(predicted, wrong, transpose_b=True))
+        losses = fused(self._losses)(predicted, right, tf.matmul(predicted, wrong, transpose_b=True))
         return tf.reduce_sum(real * losses) / tf.maximum(tf.reduce_sum(real), 1), tf.reduce_sum(real)
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
@@ -98,11 +93,11 @@ class WordPredictor(abc.ABC):
         table = np.concatenate(sums)
         return Evidence(np.column_stack([table @ self.weights, table]), np.concatenate(states or [np.zeros((0, 0))]))
 
+    def _losses(self, predicted: tf.Tensor, right: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+        predicted, right, others = (tf.cast(values, tf.float32) for values in (predicted, right, others))
+        return self.contrast(tf.reduce_sum(predicted * right, -1), others)
+
     def _logits(self, words: tf.Tensor, positions: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         predicted = tf.cast(self.predicted(words, positions, False), tf.float32)
         vectors = self.output_vectors(tf.gather(words, positions, batch_dims=1))
         return tf.reduce_sum(predicted * vectors, -1), tf.cast(predicted[:, self.near], tf.float16)
-
-
-def _wide(values: tf.Tensor) -> tf.Tensor:
-    return tf.cast(values, tf.float32)

@@ -23,7 +23,7 @@ class NgramIndex:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        with storage.reading(folder, storage.REMAKE):
+        with storage.reading(folder):
             about = storage.read_record(folder / "index.json")
             entries = np.memmap(folder / "entries.bin", np.uint64, "r", shape=(about["ngrams"],))
             ends = np.memmap(folder / "ends.bin", np.int64, "r", shape=(1 << about["bucket_bits"],))

@@ -107,15 +107,15 @@ class Runner:
         finally:
             lock.release()
 
-    def _stored(self, path: Path) -> list[dict[str, Any]]:
-        with storage.reading(path):
-            return storage.read_record(path)["rows"]
+    def _stored(self, path: Path, remedy: str = "") -> list[dict[str, Any]]:
+        with storage.reading(path, remedy):
+            return storage.read_record(path, remedy)["rows"]
 
     def _write(self, merged: list[dict[str, Any]], newest: dict[str, Any], marker: Marker) -> dict[str, Any]:
         experiment = self.experiment
         path = self.output_dir / f"{experiment.name}{'' if self.split == 'test' else f'.{self.split}'}.json"
         with filelock.FileLock(self.output_dir / ".locks" / path.name):
-            known = [*merged, *(self._stored(path) if path.exists() else []), newest]
+            known = [*merged, *(self._stored(path, storage.REMAKE) if path.exists() else []), newest]
             by_request = {result["request"]: result for result in known}
             rows = [
                 by_request[self.requests[row.name]] | _labels(row)

@@ -45,7 +45,7 @@ class Roberta:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3  # callers run sequences side by side
-        with storage.reading(folder, storage.REMAKE):
+        with storage.reading(folder):
             self._session = onnxruntime.InferenceSession(
                 folder / _GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
             )
