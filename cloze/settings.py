@@ -76,7 +76,7 @@ class Sampling(Group):
 @dataclasses.dataclass(frozen=True)
 class Schedule(Group):
     batch_size: int = setting(64, "Windows in a step, over all devices.", least=1)
-    max_steps: int = setting(65_000, "Steps to train.", least=1)
+    max_steps: int = setting(55_000, "Steps to train.", least=1)
     learning_rates: tuple[float, ...] = setting((1e-3, 1e-4, 1e-5), "Adam's rate in each phase.", least=0)
     rate_boundaries: tuple[int, ...] = setting((15_000, 50_000), "The steps after which the rate changes.", least=1)
     clip_norm: float = setting(5.0, "Largest L2 norm of the whole gradient.", least=1e-6)
