@@ -35,7 +35,7 @@ class Experiment:
     against: str
     """The row that the others are compared with, if any."""
     plot: dict[str, Any] | None
-    """The "corpus" whose size is the x-axis, and the "paper"'s point."""
+    """The "axis" that accuracy is plotted against, and the "paper"'s point."""
     words: dict[str, float]
     """If there are any, the table is of their sampling probabilities; these are the paper's."""
 

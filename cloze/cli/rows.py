@@ -31,7 +31,8 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("vary", [], vary_help, flag_values=values)
     flags.DEFINE_integer("trials", 10, "Rows that a random search draws. --seed seeds it.", 1, flag_values=values)
     flags.DEFINE_string("against", "", "Gives each row's paired difference from this one.", flag_values=values)
-    flags.DEFINE_enum("plot", None, ["background", "ngrams"], "Plots accuracy against its size.", flag_values=values)
+    plot_help = "Plots accuracy against the size of a corpus, or against MVR's slowest rate."
+    flags.DEFINE_enum("plot", None, ["background", "ngrams", "rate"], plot_help, flag_values=values)
     flags.DEFINE_multi_float("paper_point", [], "Given twice: the paper's tokens, then accuracy.", flag_values=values)
     words_help = "WORD=P,...: tabulates Eq 6 for these words beside the paper's P, and trains nothing."
     flags.DEFINE_list("words", [], words_help, flag_values=values)
@@ -56,7 +57,7 @@ def experiment(values: flags.FlagValues, arguments: Sequence[str]) -> Experiment
     if not re.fullmatch(r"\w[\w.-]*", values.experiment):
         raise ClozeError(f"--experiment must be a plain file name, not {values.experiment!r}")
     rows = tuple(_row(line, common, overrides) for line in lines)
-    plot = values.plot and {"corpus": values.plot, "paper": values.paper_point}
+    plot = values.plot and {"axis": values.plot, "paper": values.paper_point}
     with storage.reading("--words"):
         words = {word: float(paper) for word, paper in (item.rsplit("=", 1) for item in values.words)}
     checks = tuple(values.leak_check), tuple(values.also)

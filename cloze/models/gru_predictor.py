@@ -36,11 +36,10 @@ class Beside(keras.layers.Layer):
 class GruPredictor(WordPredictor):
     """A gated layer mixes the two states. The output vectors are the input ones, with a bias."""
 
-    reach, near = 24, 4
     weights = (0.6, 0.05, 0.05, 0.1)
 
     def __init__(self, settings: Network, arithmetic: Arithmetic, vectors: Vectors) -> None:
-        super().__init__(vectors)
+        super().__init__(vectors, reach=24, near=4)
         (size, width), dtype = vectors.matrix.shape, arithmetic.policy
         self._embed = WordEmbedding(size, width, len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
         self._bias = keras.layers.Embedding(size, 1, "zeros", name="bias")

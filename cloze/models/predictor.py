@@ -29,14 +29,12 @@ class WordPredictor(abc.ABC):
 
     network: keras.Model
     vectors: Vectors
-    reach: ClassVar[int]
-    """Tokens that are read on each side of an option."""
-    near: ClassVar[int]
-    """Those of them that are scored too."""
     weights: ClassVar[tuple[float, ...]]
     """Of the logits of the option's own words, of those next to it, of those two away, and of its rare neighbours."""
 
-    def __init__(self, vectors: Vectors) -> None:
+    def __init__(self, vectors: Vectors, reach: int, near: int) -> None:
+        """`reach` tokens are read on each side of an option, and the `near` nearest are scored too."""
+        self.reach, self.near = reach, near
         self.vectors, self.vocabulary = vectors, Vocabulary(vectors.words)
         self._predict = tf.function(self._logits, autograph=False)
 

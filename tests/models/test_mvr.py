@@ -103,9 +103,8 @@ def test_rare_words_are_targets_more_often_and_windows_stop_with_their_document(
 @pytest.mark.parametrize("sides", ["left", "both"])
 def test_an_options_logit_sums_its_own_and_its_neighbours(sides):
     rng, words = np.random.default_rng(0), [*SPECIAL_WORDS, *"abcd"]
-    model = MVR(
-        States(directions=3, sides=sides), Vectors(words, np.pad(np.float32(rng.normal(size=(5, 4))), ((2, 0), (0, 0))))
-    )
+    dictionary = np.pad(np.float32(rng.normal(size=(5, 4))), ((2, 0), (0, 0)))
+    model = MVR(States(directions=3, sides=sides), 9, Vectors(words, dictionary))
     for weight in (model.state.directions, model.regression.embeddings):
         weight.assign(rng.normal(size=weight.shape))
     passage = Passage("", ("a", "d"), (Blank(1, ("b c", "/")),))

@@ -20,11 +20,10 @@ _NOISE = 5  # negatives for each target, in weight
 class MVR(WordPredictor):
     """`vectors` is the dictionary. With the paper's left-only state, an option shows in the words after it."""
 
-    reach = near = 28
     weights = (0.25, 0, 0, 0.65)
 
-    def __init__(self, settings: States, vectors: Vectors) -> None:
-        super().__init__(vectors)
+    def __init__(self, settings: States, window: int, vectors: Vectors) -> None:
+        super().__init__(vectors, reach=window, near=min(window, 28))
         (words, dimensions), sides = vectors.matrix.shape, 1 if settings.sides == "left" else 2
         width = dimensions * len(settings.smoothing_rates)
         directions = min(settings.directions, width)
@@ -48,6 +47,6 @@ class MVR(WordPredictor):
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> MVR:
-    model = MVR(States.pick(settings), Vectors.load(folder))
+    model = MVR(States.pick(settings), settings["window"], Vectors.load(folder))
     load_weights(model.network, folder)
     return model

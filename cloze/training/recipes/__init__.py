@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +19,8 @@ from cloze.models.scorer import by_blank
 from cloze.passage import Passage
 from cloze.settings import Settings
 from cloze.training.devices import Devices
+
+_load = functools.lru_cache(1)(saved.load)  # a row may be scored on several tests, and some models are slow to open
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Finished:
 
     def evidence(self, passages: Sequence[Passage]) -> Evidence:
         def write(file: IO[bytes]) -> None:
-            np.savez(file, allow_pickle=False, **vars(Evidence.of(saved.load(self.model), passages)))
+            np.savez(file, allow_pickle=False, **vars(Evidence.of(_load(self.model), passages)))
 
         if not self.recipe.has_evidence:
             return Evidence.of_probabilities(self.score(passages))
@@ -102,4 +105,4 @@ class BaseRecipe(abc.ABC):
         """Writes what the model's `load` needs besides its settings."""
 
     def score(self, model: Path, passages: Sequence[Passage]) -> list[np.ndarray]:
-        return saved.load(model).score(passages)
+        return _load(model).score(passages)

@@ -38,7 +38,7 @@ class Recipe(TextRecipe, LoopRecipe):
         vocabulary = commonest(self.corpora, given.states.known_words)
         text = Text(self.corpora, vocabulary, given.network.window, given.prediction)
         empty = np.zeros((len(vocabulary.words), given.states.dimensions), np.float32)
-        model = MVR(given.states, Vectors(list(vocabulary.words), empty))
+        model = MVR(given.states, given.network.window, Vectors(list(vocabulary.words), empty))
         path = run / "cca.npz"
         if not path.exists():
             arrays = self._rounds(model, text, run)
