@@ -31,7 +31,7 @@ class _Section:
 
 
 def parse(text: str, name: str) -> list[Passage]:
-    text, key = keys.extract(tidy.normalise(text))
+    text, key = keys.extract(tidy.across(tidy.normalise(text)))
     reader = _Reader(tidy.without_furniture(text))
     passages = list(reader.passages())
     named = [dataclasses.replace(p, name=f"{name}#{n}" if passages[1:] else name) for n, p in enumerate(passages, 1)]

@@ -25,6 +25,11 @@ _FURNITURE = re.compile(
     rf"^ *+(?:page \d+(?: (?:of|/) \d+)?|- ?\d+ ?-|[-=*]{{5,}}+|_{{25,}}+|(?:{_FORM_FIELD})++) *+$",
     re.IGNORECASE | re.MULTILINE,
 )
+_OPTION = r"\(?{}[.)](?:(?! \(?[A-H][.)])[^\n]){{1,300}}+"
+_COLUMNS = re.compile(
+    r"(?<![^\s.)])(?P<a>{}) (?P<c>{})(?P<gap>\n\s{{0,80}}+)(?P<b>{}) (?P<d>{})$".format(*map(_OPTION.format, "ACBD")),
+    re.MULTILINE | re.IGNORECASE,
+)
 _EXAMPLE = re.compile(r"^ *+Example\b:?(\s*+)\(?0\b[.) ]*+A\b.*", re.MULTILINE)
 _INSTRUCTION = re.compile(
     r"\W*(?:(?:[IVX]+|[A-H]|\d+)[.)]\s*)?"
@@ -48,6 +53,11 @@ def normalise(text: str) -> str:
     if _LONG_NUMBER.search(text):
         raise ClozeError("a number is over the limit of 1,000 digits")
     return _QUESTION_TAG.sub(r" \1. ", text)
+
+
+def across(text: str) -> str:
+    """Options in two columns, with A and C on one line and B and D on the next, are put in reading order."""
+    return _COLUMNS.sub(r"\g<a>  \g<b>\g<gap>\g<c>  \g<d>", text)
 
 
 def without_furniture(text: str) -> str:

@@ -4,7 +4,7 @@ import dataclasses
 
 
 @dataclasses.dataclass(frozen=True)
-class Evidence:
+class Support:
     """What one option's perspectives saw. Each list is empty if the model lacks that perspective."""
 
     attention: list[tuple[str, float]]
@@ -22,4 +22,4 @@ class Evidence:
 
 @dataclasses.dataclass(frozen=True)
 class Explanation:
-    options: list[Evidence]
+    options: list[Support]

@@ -223,3 +223,11 @@ def test_a_damaged_exam_is_read_or_refused_but_never_crashes(path, data):
         assert re.search(r"line \d|blank \d|no questions", str(error))
     else:
         assert all(2 <= len(blank.options) <= 8 for blank in blanks)
+
+
+@pytest.mark.parametrize(
+    "options", ["1. A. go\tC. went home\n   B. goes\tD. gone", "(a) go (c) went home\n\n(b) goes (d) gone"]
+)
+def test_options_in_two_columns(options):
+    (passage,) = parse(f"She ____ yesterday.\n{options}\n")
+    assert passage.blanks[0].options == ("go", "goes", "went home", "gone")

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from cloze.data.corpus import BOUNDARY
-from cloze.models.explanation import Evidence, Explanation
+from cloze.models.explanation import Explanation, Support
 from cloze.ngrams.index import CONTEXTS
 from cloze.passage import Blank
 from cloze.pipeline.batches import Batches, spell
@@ -21,13 +21,13 @@ def explain(network: keras.Model, batches: Batches, blanks: Sequence[Blank]) -> 
     for blank in blanks:
         by_option = zip(*itertools.islice(gaps, blank.gaps), strict=True)
         joined = [
-            Evidence([a for e in own for a in e.attention], [n for e in own for n in e.ngrams]) for own in by_option
+            Support([a for e in own for a in e.attention], [n for e in own for n in e.ngrams]) for own in by_option
         ]
         explanations.append(Explanation(joined))
     return explanations
 
 
-def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Evidence]]:
+def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Support]]:
     encode = keras.Model(network.input, [network.get_layer(name).output for name in ("context", "candidates")])
     words, phrases = batches.questions.corpus.words, batches.questions.phrases
 
@@ -49,5 +49,5 @@ def _gaps(network: keras.Model, batches: Batches) -> Iterator[list[Evidence]]:
                     for (before, after), count in zip(CONTEXTS, inputs["counts"][row, 0, slot], strict=True)
                     if batches.counted and before <= at and at + after < len(text)
                 ]
-                evidence.append(Evidence(list(zip(text, weights[row, slot].tolist(), strict=False)), ngrams))
+                evidence.append(Support(list(zip(text, weights[row, slot].tolist(), strict=False)), ngrams))
             yield evidence
