@@ -14,7 +14,7 @@ from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 
 _REACH = 40  # tokens on each side
 _COMMON = 100  # a word of this rank has half the weight of a rare one
-_SHARPNESS = 15.0  # turns a mean cosine into a logit
+_SHARPNESS = 22.0  # turns a mean cosine into a logit
 
 
 class LSA:

@@ -20,7 +20,7 @@ _NOISE = 5  # negatives for each target, in weight
 class MVR(WordPredictor):
     """`vectors` is the dictionary. With the paper's left-only state, an option shows in the words after it."""
 
-    weights = (0.25, 0, 0, 0.65)
+    weights = (0.45, -0.15, 0.05, 0.65)  # chosen on the validation splits of MSR and CLOTH
 
     def __init__(self, settings: States, window: int, vectors: Vectors) -> None:
         super().__init__(vectors, reach=window, near=min(window, 28))
