@@ -2,14 +2,13 @@
 
 import mmap
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import numba
 import numpy as np
 
 from cloze import storage
-from cloze.data.corpus import BLANK, BOUNDARY, word_hashes
+from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.ngrams.keys import ORDER, extend, key, top
 
 CONTEXTS = tuple((before, around - before) for around in range(ORDER) for before in range(around + 1))
@@ -35,12 +34,10 @@ class NgramIndex:
             for array in self._table[:2]:
                 array[:: mmap.PAGESIZE // array.itemsize].max()
 
-    def count(self, words: Sequence[str]) -> int:
-        """How often these tokens occur in a row. Past five tokens: the least count of their 5-grams."""
-        return int(_count(self._table, word_hashes(words)))
-
     def around(self, windows: np.ndarray, positions: np.ndarray, options: np.ndarray, hashes: np.ndarray) -> np.ndarray:
         """The count of each option in each of the CONTEXTS. One that crosses another blank or the text's end is 0.
+
+        Past five tokens, the count is the least of its 5-grams' counts.
 
         Args:
             windows: word ids, (batch, window).
@@ -87,12 +84,6 @@ def _look_up(table: _Table, keys: np.ndarray) -> np.ndarray:
                 difference = entry ^ (keys[number] << np.uint64(32))
                 counts[number] += np.int64(difference) if difference < np.uint64(2**32) else 0
     return counts
-
-
-@numba.njit(cache=True)
-def _count(table: _Table, line: np.ndarray) -> int:
-    keys = np.empty(len(line), np.uint64)
-    return _look_up(table, keys[: _add_keys(line, 0, len(line), table[2], keys, 0)]).min()
 
 
 @numba.njit(cache=True, nogil=True)

@@ -25,9 +25,10 @@ def truth(corpus):
 @pytest.mark.parametrize("shard_keys", [10**9, 2000])
 def test_counts_are_exact(corpus, truth, tmp_path, shard_keys):
     build_index(corpus, tmp_path, shard_keys)
-    index = NgramIndex(tmp_path)
-    assert all(index.count([corpus.words[word] for word in gram]) == count for gram, count in truth.items())
-    assert index.count(["1", "unseen"]) == 0
+    grams = np.int32([[*gram, *[BOUNDARY] * (5 - len(gram))] for gram in [*truth, [BLANK]]])
+    nothing = np.zeros((1, 1), np.int32)
+    counts = NgramIndex(tmp_path).around(nothing, nothing, grams[None, None], corpus.hashes)
+    assert counts[0, 0, :, 0].tolist() == [*truth.values(), 0]
 
 
 def test_counts_around_options(corpus, truth, tmp_path):
