@@ -167,6 +167,7 @@ class Stacking(Group):
     extras: tuple[str, ...] = setting(
         ("repetition", "word", "states"), "A stack's other perspectives.", choices=("repetition", "word", "states")
     )
+    weight_decay: float = setting(0.3, "A stack's decoupled weight decay.", least=0)
     passage_step: int = setting(1, "A stack trains on every Nth labelled passage.", least=1)
 
 

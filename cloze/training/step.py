@@ -25,6 +25,7 @@ class Task:
     batches: Batches
     loss: Callable[[Batch], tuple[tf.Tensor, tf.Tensor]]
     """A batch's mean loss, and its number of questions."""
+    weight_decay: float | None = None
     sparse_optimizer: type[keras.optimizers.Optimizer] | None = None
     """In Adam's place, for gradients that are a few rows of a large table."""
 
@@ -46,7 +47,9 @@ class Stepper:
             rates = keras.optimizers.schedules.PiecewiseConstantDecay([b - 1 for b in schedule.rate_boundaries], rates)
         with devices.strategy.scope():
             rate = rates if schedule.rate_boundaries else rates[0]
-            adam = functools.partial(keras.optimizers.Adam, global_clipnorm=schedule.clip_norm)
+            adam = functools.partial(
+                keras.optimizers.Adam, global_clipnorm=schedule.clip_norm, weight_decay=task.weight_decay
+            )
             self.optimizer = (task.sparse_optimizer or adam)(rate)
             self.optimizer.build(task.network.trainable_variables)
         # Compiled, the update is a few loops and not hundreds of ops. It cannot be if it must reach other devices.

@@ -41,17 +41,17 @@ def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: f
     words = keras.Input((1, None), dtype="int32", name="words")
     real, embed = ops.not_equal(words, 0), WordEmbedding(*vectors.shape, tuned=1, name="embedding")
 
-    def dense(values: Any, name: str, activation: str | None = None) -> Any:
-        return keras.layers.Dense(units, activation, name=name)(values)
+    def view(values: Any, name: str, rate: float) -> Any:
+        """The options of a blank lose the same values, so that dropout does not tell them apart."""
+        dropped = keras.layers.Dropout(rate, noise_shape=(None, 1, 1, None))(values)
+        return keras.layers.Dense(units, name=name)(dropped)
 
+    # The states join the candidates and not P_ctx, where the pointer would multiply the two and overfit.
     contrasted = Contrast(name="contrast")(figures, real)
-    word = dense(keras.layers.Dropout(dropout)(embed(words)), "word")
-    context = dense(
-        keras.layers.Dropout(dropout)(keras.layers.LayerNormalization(name="norm")(states)), "context", "gelu"
-    )
-    mixed = keras.layers.Dropout(dropout / 3)(ops.gelu(dense(contrasted, "mixture") + word))
-    pointer = GatedPointer(name="pointer")
-    logits = pointer(context, keras.layers.Concatenate()([mixed, contrasted]), real)
+    state = 0.3 * keras.layers.LayerNormalization(name="norm")(states)[:, :, None]
+    views = view(contrasted, "mixture", 0) + view(embed(words), "word", 0.6 * dropout) + view(state, "state", dropout)
+    mixed = keras.layers.Dropout(0.2 * dropout, noise_shape=(None, 1, 1, None))(ops.gelu(views))
+    candidates = keras.layers.Concatenate()([mixed, contrasted[..., :8]])  # the first part's own figures
+    logits = 0.3 * GatedPointer(name="pointer")(ops.ones_like(states[..., :1]), candidates, real)
     embed.assign(vectors)
-    pointer.query.kernel.assign(ops.zeros_like(pointer.query.kernel))  # so that the context starts with no say
     return keras.Model({"figures": figures, "states": states, "words": words}, logits, name="stack")

@@ -50,7 +50,7 @@ class Recipe(TextRecipe, LoopRecipe):
                 weight.assign(stored[weight.name])
             model.vectors = dataclasses.replace(model.vectors, matrix=stored["dictionary"])
             minutes, correlations = float(stored["minutes"]), stored["correlations"].round(4).tolist()
-        task = Task(model.network, functools.partial(self.batches, text), model.loss, RowAdagrad)
+        task = Task(model.network, functools.partial(self.batches, text), model.loss, sparse_optimizer=RowAdagrad)
         facts = self.train(model, Stepper(task, given.schedule, Devices(alone=True)), run)
         return facts | {"minutes": facts["minutes"] + minutes, "mean_correlations": correlations}
 

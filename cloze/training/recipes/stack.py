@@ -53,7 +53,12 @@ class Recipe(NetworkRecipe):
                 model.network({name: batch[name] for name in held_out}, training=True), batch["answers"]
             )
 
-        task = Task(model.network, lambda rows, numbers: stream(draw, rows, given.schedule.seed, numbers), loss)
+        task = Task(
+            model.network,
+            lambda rows, numbers: stream(draw, rows, given.schedule.seed, numbers),
+            loss,
+            given.stacking.weight_decay,
+        )
         stepper = Stepper(task, given.schedule, self.devices)
         facts = self.train(model, stepper, run, answer=lambda: model.answer(held_out))
         return facts | {"minutes": facts["minutes"] + sum(part.minutes for part in self.parts)}
