@@ -59,7 +59,7 @@ def _overlap(first: np.ndarray, second: np.ndarray, agree: np.ndarray) -> dict[s
 def _beside_people(blanks: Sequence[Blank], people: np.ndarray, letters: str, wrong: np.ndarray) -> dict[str, Any]:
     """`people` is the share who got each question right. Their wrong option is the one that most chose."""
     hits, chances = [], []
-    for at in np.flatnonzero(wrong):
+    for at in np.flatnonzero(wrong).tolist():
         others = {option: share for option, share in enumerate(blanks[at].shares or ()) if option != blanks[at].answer}
         if most := max(others.values()):
             hits.append(others[LETTERS.index(letters[at])] == most)

@@ -31,8 +31,8 @@ class MVR(WordPredictor):
         self.state = State(width, directions, sides, name="state")
         self.regression = keras.layers.Embedding(words, sides * directions + 1, "zeros", name="regression")
         self.smooths.vectors.assign(vectors.matrix)
-        inputs = [keras.Input((1,), dtype="int32") for _ in range(2)]
-        self.network = keras.Model(inputs, [self.predicted(*inputs, False), self.regression(inputs[0])])
+        text, positions = (keras.Input((1,), dtype="int32") for _ in range(2))
+        self.network = keras.Model([text, positions], [self.predicted(text, positions, False), self.regression(text)])
 
     def predicted(self, words: Any, positions: Any, training: bool) -> Any:
         return self.state(self.smooths(words, positions))

@@ -39,7 +39,7 @@ def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: f
     figures = keras.Input((1, None, widths["figures"]), name="figures")
     states = keras.Input((1, widths["states"]), name="states")
     words = keras.Input((1, None), dtype="int32", name="words")
-    real, embed = ops.not_equal(words, 0), WordEmbedding(*vectors.shape, tuned=1, name="embedding")
+    real, embed = ops.not_equal(words, 0), WordEmbedding(len(vectors), vectors.shape[1], 1, name="embedding")
 
     def view(values: Any, name: str, rate: float) -> Any:
         """The options of a blank lose the same values, so that dropout does not tell them apart."""
