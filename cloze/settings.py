@@ -157,7 +157,7 @@ class States(Group):
 @dataclasses.dataclass(frozen=True)
 class Prediction(Group):
     target_share: float = setting(0.3, "Share of a window's words that are predicted.", least=0.01, most=0.9)
-    negatives: int = setting(1024, "Words that each target is weighed against.", least=1)
+    negatives: int = setting(1024, "Words to weigh each target against; one a window at least.", least=1)
     hidden_share: float = setting(0.0, "Share of a window's words that are read as blanks.", least=0, most=0.9)
 
 

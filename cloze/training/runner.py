@@ -67,8 +67,8 @@ class Runner:
         def values(name: str) -> list[Any]:
             return [each[name] for each in settings if name in each]
 
-        corpora = itertools.chain(self.experiment.leak_check, values("ngram_corpus"), *values("background"))
-        self.store.require(corpora, values("vectors"))
+        lists = [self.experiment.leak_check, values("ngram_corpus"), *values("background"), *values("counted")]
+        self.store.require(itertools.chain(*lists), values("vectors"))
         for model in values("pretrained") if self.devices.is_chief else []:
             model_file(model, "config.json")
 

@@ -67,7 +67,7 @@ def test_a_changed_file_is_prepared_again(store, tmp_path):
 def test_a_truncated_cache_is_named(store):
     folder = store.corpus("text", 0, "strict")
     (folder / "tokens.bin").write_bytes(b"\0" * 4)
-    with pytest.raises(ClozeError, match=f"{folder.name}.*Delete it"):
+    with pytest.raises(ClozeError, match=f"{folder.name}.*made again"):
         Corpus.load(folder)
 
 

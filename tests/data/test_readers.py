@@ -80,4 +80,4 @@ def test_a_short_vector_is_named(tmp_path):
 def test_real_cloth(shared):
     passages = read_questions(shared / "data" / "CLOTH.zip", "test")
     sizes = [sum(len(passage.blanks) for passage in passages if passage.level == level) for level in LEVELS]
-    assert sizes == [3198, 8318]
+    assert sizes == [3198, 8318, 0]

@@ -114,7 +114,8 @@ def test_an_options_logit_sums_its_own_and_its_neighbours(sides):
         states = model.predicted(np.array([text]), np.arange(len(text))[None], False)[0].numpy()
         logits = (states * model.regression.embeddings.numpy()[text]).sum(axis=1)
         around = logits[[0, -1]] @ np.sqrt([3 / 1000, 6 / 1000])
-        assert found[0] == pytest.approx(model.weights[0] * logits[own].sum() + model.weights[3] * around, abs=1e-4)
+        sums = [logits[own].sum(), logits[[0, -1]].sum(), 0, around]
+        np.testing.assert_allclose(found, [np.dot(sums, model.weights), *sums], atol=1e-4)
 
 
 def test_row_adagrad_touches_only_the_rows_with_a_gradient():
