@@ -10,12 +10,13 @@ from cloze import hardware
 from cloze.benchmarks import yardstick
 from cloze.benchmarks.measure import Figure, private_memory, rates
 from cloze.data.store import Store
+from cloze.models.mpnet.scorer import MPNet
 from cloze.passage import Passage
 from cloze.pipeline.batches import BATCH
-from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network, Settings
 from cloze.training.devices import Devices
 from cloze.training.recipes.mpnet import Recipe
+from cloze.training.step import Stepper
 
 _SQUARE = 2048
 
@@ -28,10 +29,11 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
         for name, each in (("paper", paper), ("float32", float32), ("fast", fast))
     }
     with private_memory() as memory:  # of one model's training, before the others are built
-        works = _works("paper", recipes["paper"], test)
+        model, stepper, _ = recipes["paper"].prepare()
+        works = _works("paper", model, stepper, test)
         rates({"": works["train paper"]}, seconds, rounds=1)
     for name in ("float32", "fast"):
-        works |= _works(name, recipes[name], test)
+        works |= _works(name, *recipes[name].prepare()[:2], test)
     del works["answer fast"]
     sizes = {paper.schedule.batch_size, BATCH, fast.schedule.batch_size * fast.sampling.blanks_per_window}
     for size in sizes:
@@ -42,8 +44,7 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
 
     rate = rates(works, seconds)
     stock, best_stock = rate[f"train {paper.schedule.batch_size}"], max(rate[f"train {size}"] for size in sizes)
-    dimensions = recipes["paper"].start(SPECIAL_WORDS, np.zeros(3), 0).matrix.shape[1]
-    flops = _training_flops(paper.network, dimensions)
+    flops = _training_flops(paper.network, model.vectors.matrix.shape[1])
     figures = [
         Figure(f"Training, the paper's model ({precision})", rate["train paper"], "questions/s", stock),
         Figure("Training, the paper's model in float32", rate["train float32"], "questions/s", stock),
@@ -61,9 +62,8 @@ def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> l
     return [*figures, Figure("Training: private memory", max(memory), "GB")]
 
 
-def _works(name: str, recipe: Recipe, test: Sequence[Passage]) -> dict[str, Callable[[], float]]:
+def _works(name: str, model: MPNet, stepper: Stepper, test: Sequence[Passage]) -> dict[str, Callable[[], float]]:
     """Training, the stream with no model behind it, and answering."""
-    model, stepper, _ = recipe.prepare()
     batches, alone = stepper.batches(0), iter(stepper.task.batches(stepper.schedule.batch_size, range(2**40, 2**41)))
     return {
         f"train {name}": lambda: sum(float(stepper.step(batches)[2]) for _ in range(5)),

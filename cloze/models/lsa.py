@@ -10,7 +10,7 @@ from cloze.data.vectors import Vectors
 from cloze.models.scorer import softmax
 from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
+from cloze.pipeline.vocabulary import Vocabulary, rarity
 
 _REACH = 40  # tokens on each side
 _COMMON = 100  # a word of this rank has half the weight of a rare one
@@ -28,7 +28,7 @@ class LSA:
         rows, scores = self._vocabulary.rows(questions.corpus.words), []
 
         def mean(ids: np.ndarray) -> np.ndarray:
-            weights = rows[ids] / (rows[ids] + _COMMON) * (rows[ids] > UNKNOWN)
+            weights = rarity(rows[ids], _COMMON)
             return weights @ self._matrix[rows[ids]] / max(weights.sum(), 1e-9)
 
         for left, options, right in questions.fillings(_REACH, _REACH):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import UNKNOWN
+from cloze.pipeline.vocabulary import UNKNOWN, rarity
 from cloze.pipeline.windows import Sites
 
 _REACH = 300  # tokens
@@ -25,7 +25,7 @@ def repetition(questions: Questions, rows: np.ndarray, vectors: np.ndarray) -> n
     """
     units = vectors[rows] - vectors[:_COMMON].mean(axis=0)
     units *= (rows > UNKNOWN)[:, None] / (np.linalg.norm(units, axis=1, keepdims=True) + 1e-9)
-    weights = ((rows > UNKNOWN) * rows / (rows + _COMMON)).astype(np.float32)
+    weights = rarity(rows, _COMMON).astype(np.float32)
     rarest = rarest_words(questions, rows)
     sites, blocks = Sites.of_blanks(questions.corpus, questions.positions), []
     for start in range(0, len(questions.options), _BLOCK):

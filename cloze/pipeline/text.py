@@ -48,8 +48,8 @@ class Text:
             return self.frequencies @ np.minimum(1, scale * odds) - settings.target_share
 
         self._kept = np.minimum(1, optimize.brentq(surplus, 0, 1 / odds[odds > 0].min()) * odds)
-        self.prior = self.frequencies * self._kept / (self.frequencies @ self._kept)
-        """Each word's share of the targets, and of the negatives."""
+        prior = self.frequencies * self._kept / (self.frequencies @ self._kept)  # of the targets, and of the negatives
+        self._edges = prior.cumsum()[:-1]
 
     def draw(self, windows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """A batch of these, with BOUNDARY for the words and the targets that lie past a document's end.
@@ -65,7 +65,7 @@ class Text:
         positions = np.argpartition(tickets, self._targets - 1)[:, : self._targets].astype(np.int32)
         each = -(-self._settings.negatives // windows)
         spread = (rng.random(windows * each) + np.arange(windows * each)) / (windows * each)
-        negatives = np.searchsorted(self.prior.cumsum()[:-1], spread, "right").astype(np.int32).reshape(windows, each)
+        negatives = np.searchsorted(self._edges, spread, "right").astype(np.int32).reshape(windows, each)
         hidden = rng.random(words.shape) < kept * self._settings.hidden_share / self._settings.target_share
         targets = np.take_along_axis(words, positions, 1)
         return {

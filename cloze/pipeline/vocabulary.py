@@ -21,6 +21,11 @@ class Vocabulary:
         return np.fromiter((self._rows.get(word, UNKNOWN) for word in words), np.int32)
 
 
+def rarity(rows: np.ndarray, common: int) -> np.ndarray:
+    """A weight for rows that go commonest first: 0 for the special words, a half at `common`, and then nearer 1."""
+    return (rows > UNKNOWN) * rows / (rows + common)
+
+
 def initial_vectors(words: Sequence[str], counts: np.ndarray, given: Vectors | None, tuned: int, seed: int) -> Vectors:
     """The special words, the `tuned` most frequent words of the training text, then the rest of the `given` ones.
 

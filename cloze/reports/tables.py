@@ -30,7 +30,8 @@ def render(results: Mapping[str, Any], style: str = "simple") -> str:
 
 def table(rows: Sequence[Mapping[str, str]], style: str = "simple") -> str:
     """`style` is "simple" or "github". A column that no row fills is left out."""
-    columns = list(dict.fromkeys(name for row in rows for name in row if any(each.get(name) for each in rows)))
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = [name for name in names if any(row.get(name) for row in rows)]
     return tabulate([[row.get(name, "") for name in columns] for row in rows], columns, style, disable_numparse=True)
 
 
