@@ -111,13 +111,14 @@ class Arithmetic(Group):
 @dataclasses.dataclass(frozen=True)
 class Baseline(Group):
     baseline_units: int = setting(325, "Units of a baseline's recurrent layers.", least=1)
-    baseline_layers: int = setting(2, "Layers of the LSTM language model.", least=1)
+    baseline_layers: int = setting(1, "Layers of the LSTM language model.", least=1)
     trained_words: int = setting(20_000, "Words that a baseline trains and can predict: the commonest.", least=1)
     embedding_dropout: float = setting(0.5, "Dropout on a baseline's word vectors.", least=0, most=0.99)
     summary: str = setting("state", "What a reader scores options against.", choices=("state", "attention"))
     losses: tuple[str, ...] = setting(("labelled",), "A reader's J_H and J_R.", choices=("labelled", "representative"))
     temperature: float = setting(2.0, "Softens the weights of J_R.", least=1e-3)
-    tagger_steps: int = setting(1650, "Steps to train the tagger that gives those weights.", least=1)
+    tagger_units: int = setting(128, "Units of the tagger that gives those weights.", least=1)
+    tagger_steps: int = setting(1100, "Steps to train the tagger.", least=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,12 +1,14 @@
 """The input layer's two GRUs. With their defaults and right-padded masks, both meet cuDNN's conditions."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import keras
 from keras import ops
 
-from cloze.settings import Arithmetic, Network
+from cloze.data.corpus import BOUNDARY
+from cloze.settings import Arithmetic
 
 # Keras' GRUs apply the mask that they are given, and then warn that they do not pass it on. Masks here are explicit.
 warnings.filterwarnings("ignore", r"Layer '\w+' \(of type (GRU|Bidirectional)\) was passed an input with a mask")
@@ -35,15 +37,29 @@ class ContextEncoder(keras.layers.Layer):
         return super().get_config() | {"units": self.units, "dropout": self.rate}
 
 
-def encode_context(embed: keras.layers.Layer, words: Any, real: Any, settings: Network, arithmetic: Arithmetic) -> Any:
+def encode_context(embed: Callable[[Any], Any], words: Any, units: int, dropout: float, arithmetic: Arithmetic) -> Any:
     """Applies a new ContextEncoder, with the kernels that are asked for."""
+    real = ops.not_equal(words, BOUNDARY)
     if arithmetic.kernels != "tuned":
-        return ContextEncoder(settings.hidden_units, settings.dropout, name="context")(embed(words), real)
+        return ContextEncoder(units, dropout, name="context")(embed(words), real)
     from cloze.layers.tuned.encoders import DistinctWords, TunedContextEncoder
 
     distinct, index = DistinctWords()(words)
-    encoder = TunedContextEncoder(settings.hidden_units, settings.dropout, dtype=arithmetic.policy, name="context")
-    return encoder(embed(distinct), real, index)
+    return TunedContextEncoder(units, dropout, dtype=arithmetic.policy, name="context")(embed(distinct), real, index)
+
+
+class Beside(keras.layers.Layer):
+    """For each position: the forward state before it and the backward state after it, which have not seen its word."""
+
+    def call(self, states: Any, positions: Any) -> Any:
+        (batch, window, width), units = ops.shape(states), states.shape[-1] // 2
+        halves, places = ops.reshape(states, (-1, units)), positions[..., None] + ops.array([-1, 1])
+        rows = 2 * (ops.arange(batch)[:, None, None] * window + ops.clip(places, 0, window - 1)) + ops.array([0, 1])
+        inside = ops.cast((places >= 0) & (places < window), states.dtype)
+        return ops.reshape(ops.take(halves, rows, axis=0) * inside[..., None], (batch, -1, width))
+
+    def compute_output_shape(self, states_shape: tuple, positions_shape: tuple) -> tuple:
+        return (*positions_shape, states_shape[-1])
 
 
 class CandidateEncoder(keras.layers.Layer):

@@ -9,28 +9,13 @@ import tensorflow as tf
 from keras import ops
 
 from cloze import hardware
-from cloze.data.corpus import BOUNDARY
 from cloze.data.vectors import Vectors
 from cloze.layers.embedding import WordEmbedding
-from cloze.layers.encoders import encode_context
+from cloze.layers.encoders import Beside, encode_context
 from cloze.models.predictor import WordPredictor
 from cloze.models.weights import load_weights
 from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network
-
-
-class Beside(keras.layers.Layer):
-    """For each position: the forward state before it and the backward state after it, which have not seen its word."""
-
-    def call(self, states: Any, positions: Any) -> Any:
-        (batch, window, width), units = ops.shape(states), states.shape[-1] // 2
-        halves, places = ops.reshape(states, (-1, units)), positions[..., None] + ops.array([-1, 1])
-        rows = 2 * (ops.arange(batch)[:, None, None] * window + ops.clip(places, 0, window - 1)) + ops.array([0, 1])
-        inside = ops.cast((places >= 0) & (places < window), states.dtype)
-        return ops.reshape(ops.take(halves, rows, axis=0) * inside[..., None], (batch, -1, width))
-
-    def compute_output_shape(self, states_shape: tuple, positions_shape: tuple) -> tuple:
-        return (*positions_shape, states_shape[-1])
 
 
 class GruPredictor(WordPredictor):
@@ -44,7 +29,7 @@ class GruPredictor(WordPredictor):
         self._embed = WordEmbedding(size, width, len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
         self._bias = keras.layers.Embedding(size, 1, "zeros", name="bias")
         words, positions = (keras.Input((None,), dtype="int32") for _ in range(2))
-        states = encode_context(self._embed, words, ops.not_equal(words, BOUNDARY), settings, arithmetic)
+        states = encode_context(self._embed, words, settings.hidden_units, settings.dropout, arithmetic)
         beside, small = Beside(dtype=dtype)(states, positions), keras.initializers.VarianceScaling(0.02)
         gate, value = (
             keras.layers.Dense(2 * settings.hidden_units, activation, dtype=dtype, name=name)(beside)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
+from keras import ops
 
 from cloze.layers.tuned.fusion import compiled
 
@@ -66,7 +67,7 @@ def _scan(step: Callable[..., Any], carry: Any, shapes: list[tuple], dtype: Any,
 
 @compiled
 def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backwards: bool, keep: bool) -> list[Any]:
-    (steps, batch), units = index.shape, kernel.shape[0]
+    (steps, batch), units = ops.shape(index), kernel.shape[0]
 
     def step(time: Any, state: Any) -> Any:
         x_z, x_r, x_c = tf.split(_wide(tf.gather(table, index[time])) + bias[0], 3, 1)
@@ -76,13 +77,13 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
         new = (c + z * (state - c)) * real[time]
         return new, [new, state, z, r, c, p_c] if keep else [new]
 
-    shapes = [(batch, units)] * (6 if keep else 1)
+    shapes = [(index.shape[1], units)] * (6 if keep else 1)
     return _scan(step, tf.zeros((batch, units)), shapes, kernel.dtype, steps, backwards)[1]
 
 
 @compiled
 def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, saved: Any, backwards: bool) -> Any:
-    (steps, batch), units = index.shape, kernel.shape[0]
+    (steps, batch), units = ops.shape(index), kernel.shape[0]
     transposed = tf.transpose(kernel)
 
     def step(time: Any, carry: Any) -> Any:
@@ -97,6 +98,6 @@ def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, sav
         return (d_state, d_table), [d_products]
 
     zeros = (tf.zeros((batch, units)), tf.zeros(tf.shape(table)))
-    (_, d_table), (d_products,) = _scan(step, zeros, [(batch, 3 * units)], kernel.dtype, steps, not backwards)
+    (_, d_table), (d_products,) = _scan(step, zeros, [(index.shape[1], 3 * units)], kernel.dtype, steps, not backwards)
     d_bias = tf.stack([tf.reduce_sum(d_table, 0), tf.reduce_sum(_wide(d_products), (0, 1))])  # bfloat16 sums stall
     return tf.cast(d_table, table.dtype), d_products, d_bias

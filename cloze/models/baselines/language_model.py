@@ -8,50 +8,45 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from cloze import hardware
 from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.data.vectors import Vectors
-from cloze.layers.baselines import word_log_probabilities
 from cloze.models.baselines.reader import embedding
+from cloze.models.baselines.softmax import log_probabilities
 from cloze.models.scorer import softmax
 from cloze.models.weights import load_weights
 from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
-from cloze.settings import Baseline
+from cloze.pipeline.vocabulary import Vocabulary
+from cloze.settings import Arithmetic, Baseline
 
 _BEFORE, _AFTER = 24, 10  # tokens
 _BATCH = 256
 
 
 class LanguageModel:
-    def __init__(self, settings: Baseline, vectors: Vectors) -> None:
-        self.vectors, self._embed = vectors, embedding(settings, vectors)
-        self._vocabulary = Vocabulary(vectors.words[: self._embed.tuned])
+    def __init__(self, settings: Baseline, arithmetic: Arithmetic, vectors: Vectors) -> None:
+        self.vectors, self.embed, dtype = vectors, embedding(settings, vectors), arithmetic.policy
+        self.vocabulary = Vocabulary(vectors.words[: self.embed.tuned])
         words = keras.Input((None,), dtype="int32")
-        hidden = self._embed(words)
+        hidden = self.embed(words)
         for number in range(settings.baseline_layers):
-            hidden = keras.layers.Dropout(settings.embedding_dropout)(hidden)
-            hidden = keras.layers.LSTM(settings.baseline_units, return_sequences=True, name=f"lstm{number}")(hidden)
-        hidden = keras.layers.Dropout(settings.embedding_dropout)(hidden)
-        self.network = keras.Model(words, keras.layers.Dense(self._embed.dimensions, name="output")(hidden))
+            lstm = keras.layers.LSTM(settings.baseline_units, return_sequences=True, dtype=dtype, name=f"lstm{number}")
+            hidden = lstm(keras.layers.Dropout(settings.embedding_dropout, dtype=dtype)(hidden))
+        hidden = keras.layers.Dropout(settings.embedding_dropout, dtype=dtype)(hidden)
+        output = keras.layers.Dense(self.embed.dimensions, kernel_initializer="zeros", dtype=dtype, name="output")
+        self.network = keras.Model(words, output(hidden))
         signature = [tf.TensorSpec((None, None), dtype) for dtype in (tf.int32, tf.bool)]
-        self._predict = tf.function(self.log_probabilities, signature)
+        self._predict = tf.function(self._log_probabilities, signature)
 
-    def rows(self, words: Sequence[str]) -> np.ndarray:
-        """Rows of the embedding. The model has not seen blanks, so they are unknown words."""
-        rows = self._vocabulary.rows(words)
-        return np.where(rows == BLANK, UNKNOWN, rows).astype(np.int32)
-
-    def log_probabilities(self, words: Any, scored: Any, training: bool = False) -> tf.Tensor:
+    def _log_probabilities(self, words: Any, scored: Any) -> tf.Tensor:
         """Of each `scored` word given those before it, (n,). Both arguments are (batch, length)."""
-        predicted = tf.boolean_mask(self.network(words[:, :-1], training=training), scored[:, 1:])
-        return word_log_probabilities(
-            predicted, self._embed.tuned_vectors, tf.boolean_mask(words[:, 1:], scored[:, 1:])
-        )
+        predicted, targets = (each[scored[:, 1:]] for each in (self.network(words[:, :-1]), words[:, 1:]))
+        return log_probabilities(predicted, self.embed.tuned_vectors, targets)
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         questions = Questions.encode(passages)
-        rows = self.rows(questions.corpus.words)
+        rows = self.vocabulary.rows(questions.corpus.words)
         fillings = list(questions.fillings(_BEFORE, _AFTER))
         texts = [(before, option, after) for before, options, after in fillings for option in options]
         totals = []
@@ -67,6 +62,6 @@ class LanguageModel:
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> LanguageModel:
-    model = LanguageModel(Baseline.pick(settings), Vectors.load(folder))
+    model = LanguageModel(Baseline.pick(settings), hardware.for_saved(settings), Vectors.load(folder))
     load_weights(model.network, folder)
     return model

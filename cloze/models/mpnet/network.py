@@ -38,7 +38,7 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     # Input layer
     embed = WordEmbedding(len(vectors), vectors.shape[1], len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
     real, units = _real(words), settings.hidden_units
-    states = encode_context(embed, words, real, settings, arithmetic)
+    states = encode_context(embed, words, units, settings.dropout, arithmetic)
     if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
         from cloze.layers.tuned import encoders
         from cloze.layers.tuned.pointer import TunedPointer

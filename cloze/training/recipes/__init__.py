@@ -12,7 +12,8 @@ import filelock
 import numpy as np
 
 from cloze import storage
-from cloze.data.store import Store, content
+from cloze.data.corpus import Corpus
+from cloze.data.store import Store, content, describe_corpus
 from cloze.models import saved
 from cloze.models.evidence import Evidence
 from cloze.models.scorer import by_blank
@@ -95,7 +96,15 @@ class BaseRecipe(abc.ABC):
 
     def inputs(self) -> dict[str, Any]:
         """Prepares the data, and describes it by size and content. With `resolved`, this identifies a run."""
-        return {}
+        asked, sources = self.asked(), self.settings.sources
+        background = self.store.background(sources) if "background" in asked else {}
+        corpora = {f"background {name}": folder for name, folder in background.items()}
+        corpora |= {"ngrams": self.store.ngram_corpus(sources)} if "ngram_corpus" in asked else {}
+        return {name: describe_corpus(folder) for name, folder in corpora.items()}
+
+    @functools.cached_property
+    def background(self) -> list[Corpus]:
+        return [Corpus.load(folder) for folder in self.store.background(self.settings.sources).values()]
 
     def fit(self, run: Path) -> dict[str, Any]:
         """Trains, with checkpoints and logs in `run`, and returns facts about the training."""

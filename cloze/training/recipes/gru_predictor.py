@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from cloze import hardware
 from cloze.data.corpus import RESERVED_WORDS
 from cloze.models.gru_predictor import GruPredictor
 from cloze.pipeline.questions import ABSENT, Questions
@@ -26,16 +25,13 @@ class Recipe(TextRecipe, NetworkRecipe):
         own = given.only("vectors", "vocabulary_size", "tuned_words", "window", "hidden_units", "dropout")
         return super().asked() | own | flatten(given.prediction, given.schedule, given.arithmetic)
 
-    def resolved(self) -> dict[str, Any]:
-        return super().resolved() | flatten(hardware.resolve(self.settings.arithmetic))
-
     def fit(self, run: Path) -> dict[str, Any]:
-        given, counts = self.settings, dict.fromkeys(RESERVED_WORDS, 0) | word_counts(self.corpora)
+        given, counts = self.settings, dict.fromkeys(RESERVED_WORDS, 0) | word_counts(self.background)
         vectors = self.start(list(counts), np.array(list(counts.values())), given.network.tuned_words)
         with self.devices.strategy.scope():
-            model = GruPredictor(given.network, hardware.resolve(given.arithmetic), vectors)
+            model = GruPredictor(given.network, self.arithmetic, vectors)
         wanted = self._offered(model.vocabulary) + 1 if self.store.splits["train"] else None
-        text = Text(self.corpora, model.vocabulary, given.network.window, given.prediction, wanted)
+        text = Text(self.background, model.vocabulary, given.network.window, given.prediction, wanted)
         task = Task(model.network, functools.partial(self.batches, text), model.loss)
         return self.train(model, Stepper(task, given.schedule, self.devices), run)
 

@@ -7,7 +7,6 @@ from typing import Any
 from cloze import storage
 from cloze.data import files
 from cloze.data.corpus import Corpus
-from cloze.data.store import describe_corpus
 from cloze.models.kneser_ney import ARPA, GIVEN, import_kenlm
 from cloze.ngrams.kneser_ney import write_arpa
 from cloze.training.recipes import BaseRecipe
@@ -28,7 +27,7 @@ class Recipe(BaseRecipe):
         import_kenlm()
         if self._given:
             return {"ngram_model": {"digest": storage.digest(files.stamp(self._given))}}
-        return {"ngrams": describe_corpus(self.store.ngram_corpus(self.settings.sources))}
+        return super().inputs()
 
     def save(self, folder: Path) -> None:
         if self._given:

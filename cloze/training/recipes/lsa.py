@@ -20,8 +20,8 @@ class Recipe(TextRecipe):
         return super().asked() | self.settings.only("known_words", "dimensions", "seed")
 
     def save(self, folder: Path) -> None:
-        vocabulary = commonest(self.corpora, self.settings.states.known_words)
-        counts = sparse.vstack([_counts(corpus, vocabulary) for corpus in self.corpora])
+        vocabulary = commonest(self.background, self.settings.states.known_words)
+        counts = sparse.vstack([_counts(corpus, vocabulary) for corpus in self.background])
         dimensions = min(self.settings.states.dimensions, *counts.shape)
         svd = TruncatedSVD(dimensions, n_iter=2, random_state=self.settings.schedule.seed).fit(counts)
         vectors = svd.components_.T * svd.singular_values_**0.75

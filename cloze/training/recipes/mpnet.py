@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware, storage
-from cloze.data.corpus import Corpus
-from cloze.data.store import describe_corpus
+from cloze import storage
 from cloze.models.mpnet.network import needs_counts
 from cloze.models.mpnet.scorer import NGRAMS, MPNet
 from cloze.pipeline.batches import Batcher
@@ -29,16 +27,6 @@ class Recipe(NetworkRecipe):
         values = flatten(given.sources, given.network, given.sampling, given.schedule, given.arithmetic)
         return {name: value for name, value in values.items() if name not in unused}
 
-    def resolved(self) -> dict[str, Any]:
-        return super().resolved() | flatten(hardware.resolve(self.settings.arithmetic))
-
-    def inputs(self) -> dict[str, Any]:
-        sources = self.settings.sources
-        corpora = {f"background {name}": folder for name, folder in self.store.background(sources).items()}
-        if needs_counts(self.settings.network):
-            corpora["ngrams"] = self.store.ngram_corpus(sources)
-        return super().inputs() | {name: describe_corpus(folder) for name, folder in corpora.items()}
-
     def fit(self, run: Path) -> dict[str, Any]:
         model, stepper, texts = self.prepare()
         return self.train(model, stepper, run, texts)
@@ -52,12 +40,11 @@ class Recipe(NetworkRecipe):
         """The untrained model, its optimizer and stream, and some constructed examples to show."""
         given = self.settings
         questions = Questions.encode(self.store.labelled(given.sources.leak_filter))
-        background = [Corpus.load(folder) for folder in self.store.background(given.sources).values()]
-        sampler = Sampler(questions, background, given.sampling, given.network.window)
+        sampler = Sampler(questions, self.background, given.sampling, given.network.window)
         vectors = self.start(sampler.words, sampler.word_counts, given.network.tuned_words)
         index = self.store.index(self.store.ngram_corpus(given.sources)) if needs_counts(given.network) else None
         with self.devices.strategy.scope():
-            model = MPNet(given.network, hardware.resolve(given.arithmetic), vectors, index)
+            model = MPNet(given.network, self.arithmetic, vectors, index)
         batcher, texts = Batcher(sampler.words, questions.phrases, model.vocabulary, index), {}
         if sampler.constructs:
             examples = sampler.constructed(_SHOWN_EXAMPLES, np.random.default_rng(0))

@@ -35,8 +35,8 @@ class Recipe(TextRecipe, LoopRecipe):
 
     def fit(self, run: Path) -> dict[str, Any]:
         given = self.settings
-        vocabulary = commonest(self.corpora, given.states.known_words)
-        text = Text(self.corpora, vocabulary, given.network.window, given.prediction)
+        vocabulary = commonest(self.background, given.states.known_words)
+        text = Text(self.background, vocabulary, given.network.window, given.prediction)
         empty = np.zeros((len(vocabulary.words), given.states.dimensions), np.float32)
         model = MVR(given.states, given.network.window, Vectors(list(vocabulary.words), empty))
         path = run / "cca.npz"

@@ -9,12 +9,14 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from cloze import hardware
 from cloze.data.store import RANDOM_VECTORS, describe_vectors
 from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
 from cloze.models.weights import save_weights
 from cloze.pipeline.vocabulary import initial_vectors
 from cloze.reports.metrics import Marker, predictions
+from cloze.settings import Arithmetic, flatten
 from cloze.training import loop
 from cloze.training.recipes import BaseRecipe
 from cloze.training.step import Stepper
@@ -56,10 +58,15 @@ class NetworkRecipe(LoopRecipe):
     def resolved(self) -> dict[str, Any]:
         if self.settings.schedule.batch_size % self.devices.replicas:
             raise ClozeError(f"--batch_size must be a multiple of the number of devices, {self.devices.replicas}")
-        return self.asked() | {"replicas": self.devices.replicas}
+        asked = self.asked()
+        return asked | (flatten(self.arithmetic) if "precision" in asked else {}) | {"replicas": self.devices.replicas}
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return hardware.resolve(self.settings.arithmetic)
 
     def inputs(self) -> dict[str, Any]:
-        return {"vectors": describe_vectors(self._vectors)} if self._vectors else {}
+        return ({"vectors": describe_vectors(self._vectors)} if self._vectors else {}) | super().inputs()
 
     def start(self, words: Sequence[str], counts: np.ndarray, tuned: int) -> Vectors:
         """Seeds everything, and returns the first word vectors for a training text with these counts."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 import tensorflow as tf
 
 from cloze.data.corpus import BLANK, BOUNDARY
-from cloze.layers.baselines import word_log_probabilities
+from cloze.layers.pointer import IMPOSSIBLE
 from cloze.models.baselines.reader import Reader, build_tagger
+from cloze.models.baselines.softmax import sampled_log_probabilities
 from cloze.pipeline.batches import Batcher
 from cloze.pipeline.passages import WholePassages
 from cloze.pipeline.questions import Questions
@@ -20,31 +22,52 @@ from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 from cloze.settings import flatten
 from cloze.training import loop
 from cloze.training.recipes.network import NetworkRecipe
-from cloze.training.step import Batch, Batches, Stepper, Task, cross_entropy
+from cloze.training.step import Batch, Stepper, Task, cross_entropy
 
-_VARYING = {"words": [1], "filled": [1], "positions": [1], "answers": [1], "options": [1, 3]}
+_VARYING = {"words": [1], "filled": [1], "tags": [1], "positions": [1], "answers": [1], "options": [1, 3]}
+
+_Tag = Callable[[np.ndarray], tf.Tensor]
 
 
 class _Passages:
-    """A split's passages as batches: a Reader's inputs, the "answers", and the "filled" text."""
+    """A split's passages as batches: a Reader's inputs, the "answers", the "filled" text and the tagger's "tags"."""
 
-    def __init__(self, questions: Questions, vocabulary: Vocabulary) -> None:
-        self.whole, self._rows = WholePassages(questions), vocabulary.rows(questions.corpus.words)
+    def __init__(self, questions: Questions, vocabulary: Vocabulary, seed: int) -> None:
+        self._whole, self._rows, self._seed = WholePassages(questions), vocabulary.rows(questions.corpus.words), seed
         self._batcher = Batcher(questions.corpus.words, questions.phrases, vocabulary, None)
+        self._tags: dict[int, np.ndarray] = {}
 
-    def batch(self, numbers: np.ndarray) -> dict[str, np.ndarray]:
-        examples = self.whole.examples(numbers)
-        inputs = self._batcher.inputs(examples) | {"filled": self._rows[self.whole.filled(examples)]}
-        return {name: (inputs | {"answers": examples.answers})[name] for name in _VARYING}
+    def batches(self, rows: int, numbers: range) -> tf.data.Dataset:
+        def draw(rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+            return self._batch(self._whole.draw(rows, rng)) | {"offsets": rng.random(rows, np.float32)}
 
-    def draw(self, rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        return self.batch(rng.integers(len(self.whole), size=rows))
+        return stream(draw, rows, self._seed, numbers, _VARYING)
+
+    def tag(self, tagger: _Tag) -> float:
+        """Keeps each token's logit. Returns F1, when as many tokens are tagged as teachers blanked out."""
+        blanked = {}
+        for numbers in self._whole.in_turn():
+            batch = self._batch(numbers)
+            for number, words, logits in zip(numbers, batch["words"], tagger(batch["filled"]).numpy(), strict=True):
+                self._tags[number], blanked[number] = logits[words != BOUNDARY], words[words != BOUNDARY] == BLANK
+        logits, truth = (np.concatenate([each[number] for number in blanked]) for each in (self._tags, blanked))
+        return 100 * float(truth[np.argsort(logits)[-truth.sum() :]].mean())
+
+    def _batch(self, numbers: np.ndarray) -> dict[str, np.ndarray]:
+        examples = self._whole.examples(numbers)
+        tags = np.full(examples.windows.shape, IMPOSSIBLE, np.float32)
+        for row, own in zip(tags, (self._tags.get(number, ()) for number in numbers), strict=True):
+            row[: len(own)] = own
+        more = {"filled": self._rows[self._whole.filled(examples)], "tags": tags, "answers": examples.answers}
+        inputs = self._batcher.inputs(examples) | more
+        return {name: inputs[name] for name in _VARYING}
 
 
 class Recipe(NetworkRecipe):
     def asked(self) -> dict[str, Any]:
         given = self.settings
-        return given.only("vectors", "vocabulary_size", "leak_filter") | flatten(given.baseline, given.schedule)
+        own = given.only("vectors", "vocabulary_size", "leak_filter", "negatives")
+        return own | flatten(given.baseline, given.schedule, given.arithmetic)
 
     def fit(self, run: Path) -> dict[str, Any]:
         given = self.settings
@@ -52,34 +75,36 @@ class Recipe(NetworkRecipe):
         words = np.concatenate([questions.corpus.tokens, questions.phrases[questions.options].ravel()])
         vectors = self.start(questions.corpus.words, np.bincount(words), given.baseline.trained_words)
         with self.devices.strategy.scope():
-            model = Reader(given.baseline, vectors)
-            tagger = build_tagger(given.baseline, vectors) if "representative" in given.baseline.losses else None
-        training = _Passages(questions, model.vocabulary)
-
-        def batches(rows: int, numbers: range) -> tf.data.Dataset:
-            return stream(training.draw, rows, given.schedule.seed, numbers, _VARYING)
-
-        tagging = self._train_tagger(tagger, model.vocabulary, batches, run / "tagger") if tagger else None
-        task = Task(model.network, batches, functools.partial(self._loss, model.network, tagger))
+            model = Reader(given.baseline, self.arithmetic, vectors)
+        training = _Passages(questions, model.vocabulary, given.schedule.seed)
+        tagging = self._tag(training, model, run / "tagger") if "representative" in given.baseline.losses else None
+        task = Task(model.network, training.batches, functools.partial(self._loss, model.network))
         facts = self.train(model, Stepper(task, given.schedule, self.devices), run)
         if tagging:
             facts |= {"tagger_f1": tagging["validation"], "minutes": facts["minutes"] + tagging["minutes"]}
         return facts
 
-    def _loss(self, network: keras.Model, tagger: keras.Model | None, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+    def _loss(self, network: keras.Model, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
         baseline = self.settings.baseline
         outputs = network({name: batch[name] for name in network.input}, training=True)
         labelled, questions = cross_entropy(outputs["logits"], batch["answers"])  # J_H
         losses = [labelled] if "labelled" in baseline.losses else []
-        if tagger:  # J_R
-            real, table = batch["filled"] != BOUNDARY, network.get_layer("embedding").tuned_vectors
-            weights = tf.nn.softmax(tf.stop_gradient(tagger(batch["filled"]))[real] / baseline.temperature)
-            targets = tf.where(batch["filled"] < table.shape[0], batch["filled"], UNKNOWN)[real]
-            losses.append(-tf.reduce_sum(weights * word_log_probabilities(outputs["predicted"][real], table, targets)))
+        if "representative" in baseline.losses:  # J_R
+            table, filled = network.get_layer("embedding").tuned_vectors, tf.reshape(batch["filled"], [-1])
+            predicted = tf.reshape(outputs["predicted"], (-1, table.shape[1]))
+            targets, samples = tf.where(filled < table.shape[0], filled, UNKNOWN), self.settings.prediction.negatives
+            values = sampled_log_probabilities(predicted, table, targets, samples, batch["offsets"][0])
+            losses.append(
+                -tf.reduce_sum(tf.nn.softmax(tf.reshape(batch["tags"], [-1]) / baseline.temperature) * values)
+            )
         return tf.add_n(losses), questions
 
-    def _train_tagger(self, tagger: keras.Model, vocabulary: Vocabulary, batches: Batches, run: Path) -> dict[str, Any]:
-        valid = _Passages(Questions.encode(self.store.splits["valid"]), vocabulary)
+    def _tag(self, training: _Passages, model: Reader, run: Path) -> dict[str, Any]:
+        """Trains a tagger of the teachers' blanks, and has it tag the training passages."""
+        given = self.settings
+        with self.devices.strategy.scope():
+            tagger = build_tagger(given.baseline, self.arithmetic, model.vectors)
+        valid = _Passages(Questions.encode(self.store.splits["valid"]), model.vocabulary, given.schedule.seed)
         tag = tf.function(tagger, [tf.TensorSpec((None, None), tf.int32)])
 
         def loss(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
@@ -87,19 +112,11 @@ class Recipe(NetworkRecipe):
             losses = tf.nn.sigmoid_cross_entropy_with_logits(blanked, tagger(batch["filled"], training=True))
             return tf.reduce_mean(losses[real]), tf.reduce_sum(blanked)
 
-        def validate() -> dict[str, float]:
-            """F1, when as many tokens are tagged as teachers blanked out."""
-            logits, blanked = [], []
-            for numbers in np.array_split(np.arange(len(valid.whole)), -(-len(valid.whole) // 32)):
-                batch = valid.batch(numbers)
-                logits += tag(batch["filled"]).numpy()[batch["words"] != BOUNDARY].tolist()
-                blanked += (batch["words"] == BLANK)[batch["words"] != BOUNDARY].tolist()
-            return {"accuracy": 100 * float(np.array(blanked)[np.argsort(logits)[-sum(blanked) :]].mean())}
-
-        schedule = dataclasses.replace(
-            self.settings.schedule, max_steps=min(self.settings.baseline.tagger_steps, self.settings.schedule.max_steps)
-        )
-        facts = loop.train(Stepper(Task(tagger, batches, loss), schedule, self.devices), run, validate, {})
+        steps = min(given.baseline.tagger_steps, given.schedule.max_steps)
+        schedule = dataclasses.replace(given.schedule, max_steps=steps)
+        stepper = Stepper(Task(tagger, training.batches, loss), schedule, self.devices)
+        facts = loop.train(stepper, run, lambda: {"accuracy": valid.tag(tag)}, {})
         for weight in tagger.weights:  # only the chief knows which weights validated best
             weight.assign(self.devices.from_chief(weight.numpy()))
+        training.tag(tag)
         return facts

@@ -1,12 +1,9 @@
 """What the recipes that learn from unlabelled text alone share."""
 
-import functools
 from typing import Any
 
 import tensorflow as tf
 
-from cloze.data.corpus import Corpus
-from cloze.data.store import describe_corpus
 from cloze.errors import ClozeError
 from cloze.pipeline.stream import stream
 from cloze.pipeline.text import Text
@@ -18,14 +15,6 @@ class TextRecipe(BaseRecipe):
         if not self.settings.sources.background:
             raise ClozeError("This kind of model learns from unlabelled text. Name some with --background")
         return self.settings.only("background", "background_words", "leak_filter")
-
-    def inputs(self) -> dict[str, Any]:
-        corpora = self.store.background(self.settings.sources)
-        return super().inputs() | {f"background {name}": describe_corpus(folder) for name, folder in corpora.items()}
-
-    @functools.cached_property
-    def corpora(self) -> list[Corpus]:
-        return [Corpus.load(folder) for folder in self.store.background(self.settings.sources).values()]
 
     def batches(self, text: Text, rows: int, numbers: range) -> tf.data.Dataset:
         return stream(text.draw, rows, self.settings.schedule.seed, numbers)

@@ -1,0 +1,24 @@
+import numpy as np
+import scipy.special
+import tensorflow as tf
+
+from cloze.models.baselines.softmax import log_probabilities, sampled_log_probabilities
+from cloze.pipeline.passages import WholePassages
+from cloze.pipeline.questions import Questions
+
+
+def test_the_sampled_softmax_estimates_the_whole_one():
+    rng = np.random.default_rng(0)
+    predicted, table = rng.normal(0, 0.5, (6, 8)).astype(np.float32), rng.normal(size=(5000, 8)).astype(np.float32)
+    words = np.array([0, 1, 7, 300, 2500, 4999], np.int32)
+    expected = scipy.special.log_softmax(predicted @ table.T, -1)[np.arange(6), words]
+    arguments = list(map(tf.constant, (predicted, table, words)))
+    np.testing.assert_allclose(log_probabilities(*arguments), expected, atol=1e-4)
+    sampled = [sampled_log_probabilities(*arguments, 1024, offset) for offset in np.linspace(0, 0.99, 50).tolist()]
+    np.testing.assert_allclose(np.mean(sampled, axis=0), expected, atol=0.05)
+
+
+def test_every_passage_is_drawn_equally_often(sample):
+    whole, rng = WholePassages(Questions.encode(sample["train"])), np.random.default_rng(0)
+    counts = np.bincount(np.concatenate([whole.draw(3, rng) for _ in range(5000)]))
+    np.testing.assert_allclose(counts, 15000 / len(whole), rtol=0.15)
