@@ -14,7 +14,8 @@ import kenlm
 from cloze.data.corpus import Corpus, join
 from cloze.data.documents import read_documents
 from cloze.data.tokenizer import Tokenizer
-from cloze.ngrams.kneser_ney import write_arpa
+from cloze.ngrams.arpa import write_arpa
+from cloze.ngrams.kneser_ney import estimate
 
 TRAINING, HELD_OUT, ORDER = 20, 2, 4  # documents
 
@@ -25,7 +26,7 @@ def main(lmplz: str, text: str) -> None:
     corpora = [Corpus(tokenizer.words, join(part)).sentences() for part in (documents[:TRAINING], documents[TRAINING:])]
     seen, unseen = ([" ".join(each.words[word] for word in ids) for ids in each.documents()] for each in corpora)
     with tempfile.TemporaryDirectory() as folder:
-        write_arpa(corpora[0], ORDER, Path(folder, "ours"))
+        write_arpa(estimate(corpora[0], ORDER), Path(folder, "ours"))
         command = [lmplz, f"--order={ORDER}", "--memory=500M", f"--arpa={folder}/lmplz"]
         subprocess.run(command, input="\n".join(seen) + "\n", text=True, check=True, capture_output=True)
         for name in ("ours", "lmplz"):

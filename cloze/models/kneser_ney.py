@@ -17,7 +17,7 @@ from cloze.models.scorer import softmax
 from cloze.passage import Passage
 from cloze.pipeline.questions import Questions
 
-ARPA, GIVEN = "model.arpa", "given.lm"
+QUERIED = "model.lm"
 
 
 def import_kenlm() -> ModuleType:
@@ -64,4 +64,4 @@ class NgramLanguageModel:
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> NgramLanguageModel:
-    return NgramLanguageModel(folder if folder.is_file() else folder / (GIVEN if "ngram_model" in settings else ARPA))
+    return NgramLanguageModel(folder if folder.is_file() else folder / QUERIED)

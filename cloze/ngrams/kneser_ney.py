@@ -1,21 +1,17 @@
-"""Estimates an interpolated modified Kneser-Ney model, as KenLM's lmplz does, and writes it as ARPA.
+"""Estimates an interpolated modified Kneser-Ney model, as KenLM's lmplz does.
 
 Each document is one sequence from <s> to </s>.
 """
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from cloze.data.corpus import BLANK, BOUNDARY, Corpus
 
 _END, _START = BOUNDARY, BLANK  # a corpus has no blanks, so that id is free
 _FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
-_LINES = 1 << 20  # formatted at a time
 
 
 @dataclasses.dataclass
@@ -28,29 +24,43 @@ class _Level:
     suffix: np.ndarray
 
 
-def write_arpa(corpus: Corpus, order: int, path: Path) -> None:
+@dataclasses.dataclass(frozen=True)
+class Grams:
+    """The distinct n-grams of one order."""
+
+    places: np.ndarray
+    """Where each begins in the model's tokens."""
+    weights: np.ndarray
+    """float32 logarithms to base 10: a column of probabilities and, below the highest order, one of back-offs."""
+
+
+@dataclasses.dataclass(frozen=True)
+class BackoffModel:
+    words: Sequence[str]
+    tokens: np.ndarray
+    orders: Sequence[Grams]
+    unknown: float
+    """The log-probability of <unk>."""
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(grams.places) + (n == 1) for n, grams in enumerate(self.orders, 1)]
+
+
+def estimate(corpus: Corpus, order: int) -> BackoffModel:
     tokens = np.insert(corpus.tokens, corpus.boundaries + 1, _START)[1:-1]
-    words = pa.array(["</s>", "<s>", *corpus.words[2:]], pa.large_string())
-    levels = list(_levels(tokens, order))
+    levels, orders = list(_levels(tokens, order)), []
     probability = np.full(1, 1 / len(levels[0].count))  # uniform over the words, with <unk> in the place of <s>
-    with path.open("wb") as file:
-        sizes = "".join(f"ngram {n}={len(level.count) + (n == 1)}\n" for n, level in enumerate(levels, 1))
-        file.write(f"\\data\\\n{sizes}".encode())
-        discounted = (_discount(tokens, levels, n) for n in range(1, order + 1))
-        own, backoff = next(discounted)
-        for n, level in enumerate(levels, 1):
-            file.write(f"\n\\{n}-grams:\n".encode())
-            if n == 1:
-                file.write(f"{np.log10(backoff[0] * probability[0]):.7g}\t<unk>\t0\n".encode())
-            probability = own + backoff[level.prefix] * probability[level.suffix]
-            own, backoff = next(discounted, (own, np.zeros(0)))
-            for start in range(0, len(level.place), _LINES):
-                part = slice(start, start + _LINES)
-                grams = [words.take(tokens[level.place[part] + offset]) for offset in range(n)]
-                columns = [_log10(probability[part]), _join(grams, " ")]
-                columns += [_log10(backoff[part])] if n < order else []
-                file.write(("\n".join(_join(columns, "\t").to_pylist()) + "\n").encode())
-        file.write(b"\n\\end\\\n")
+    own, backoff = _discount(tokens, levels, 1)
+    unknown = float(np.log10(backoff[0] * probability[0]))
+    for n, level in enumerate(levels, 1):
+        probability = own + backoff[level.prefix] * probability[level.suffix]
+        columns = [np.log10(probability).astype(np.float32)]
+        if n < order:
+            own, backoff = _discount(tokens, levels, n + 1)
+            columns.append(np.log10(backoff).astype(np.float32))
+        orders.append(Grams(level.place, np.column_stack(columns)))
+    return BackoffModel(["</s>", "<s>", *corpus.words[2:]], tokens, orders, unknown)
 
 
 def _levels(tokens: np.ndarray, order: int) -> Iterator[_Level]:
@@ -85,11 +95,3 @@ def discounts(counts: np.ndarray) -> np.ndarray:
         return _FALLBACK_DISCOUNTS
     estimated = j - (j + 1) * t[1] / (t[1] + 2 * t[2]) * t[2:5] / t[1:4]
     return np.append(0, estimated) if (estimated > 0).all() else _FALLBACK_DISCOUNTS
-
-
-def _log10(values: np.ndarray) -> pa.Array:
-    return pa.array(np.log10(values).astype(np.float32)).cast(pa.large_string())
-
-
-def _join(columns: Sequence[pa.Array], separator: str) -> pa.Array:
-    return pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))

@@ -7,8 +7,10 @@ from typing import Any
 from cloze import storage
 from cloze.data import files
 from cloze.data.corpus import Corpus
-from cloze.models.kneser_ney import ARPA, GIVEN, import_kenlm
-from cloze.ngrams.kneser_ney import write_arpa
+from cloze.models.kneser_ney import QUERIED, import_kenlm
+from cloze.ngrams.arpa import write_arpa
+from cloze.ngrams.kneser_ney import estimate
+from cloze.ngrams.probing import write_probing
 from cloze.training.recipes import BaseRecipe
 
 
@@ -31,7 +33,9 @@ class Recipe(BaseRecipe):
 
     def save(self, folder: Path) -> None:
         if self._given:
-            shutil.copyfile(self._given, folder / GIVEN)
+            shutil.copyfile(self._given, folder / QUERIED)
         else:
             corpus = Corpus.load(self.store.ngram_corpus(self.settings.sources))
-            write_arpa(corpus.sentences(), self.settings.smoothing.order, folder / ARPA)
+            model = estimate(corpus.sentences(), self.settings.smoothing.order)
+            write_probing(model, folder / QUERIED)
+            write_arpa(model, folder / "model.arpa")
