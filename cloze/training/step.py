@@ -47,9 +47,8 @@ class Stepper:
             rates = keras.optimizers.schedules.PiecewiseConstantDecay([b - 1 for b in schedule.rate_boundaries], rates)
         with devices.strategy.scope():
             rate = rates if schedule.rate_boundaries else rates[0]
-            adam = functools.partial(
-                keras.optimizers.Adam, global_clipnorm=schedule.clip_norm, weight_decay=task.weight_decay
-            )
+            share = schedule.clip_norm / devices.replicas
+            adam = functools.partial(keras.optimizers.Adam, global_clipnorm=share, weight_decay=task.weight_decay)
             self.optimizer = (task.sparse_optimizer or adam)(rate)
             self.optimizer.build(task.network.trainable_variables)
         # Compiled, the update is a few loops and not hundreds of ops. It cannot be if it must reach other devices.
@@ -68,7 +67,7 @@ class Stepper:
         return iter(self.devices.strategy.distribute_datasets_from_function(shard))
 
     def _step(self, batches: Iterator[Batch]) -> tf.Tensor:
-        """Returns the loss, the gradient's norm before clipping (a replica's, on average) and the questions seen."""
+        """Returns the loss, the gradient's norm before clipping and the questions seen."""
         strategy = self.devices.strategy
         return strategy.reduce("SUM", strategy.run(self._replica_step, (next(batches),)), axis=None)
 
@@ -81,6 +80,9 @@ class Stepper:
             loss /= self.devices.replicas
         gradients = tape.gradient(loss, self.task.network.trainable_variables)
         gradients = gradients if self.task.sparse_optimizer else list(map(tf.convert_to_tensor, gradients))
+        if self.devices.replicas > 1:  # Keras clips before it sums over replicas, so each takes a share of the whole
+            summed = tf.distribute.get_replica_context().all_reduce("SUM", gradients)
+            gradients = [gradient / self.devices.replicas for gradient in summed]
         return tf.stack([loss, self._update(gradients), questions])
 
     def _apply(self, gradients: list[Any]) -> tf.Tensor:

@@ -17,6 +17,19 @@ cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 train.main()
 """
+CLIPPING = """
+import keras
+from cloze.settings import Schedule
+from cloze.training.devices import Devices
+from cloze.training.step import Stepper, Task
+devices = Devices()
+with devices.strategy.scope():
+    model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1, use_bias=False)])
+gradients = tf.data.Dataset.from_tensor_slices([[[60.0, 0.0]], [[0.0, 80.0]]])
+task = Task(model, lambda *_: gradients, lambda batch: (model(batch)[0, 0], tf.constant(1.0)))
+stepper = Stepper(task, Schedule(batch_size=2, clip_norm=5), devices)
+print([float(stepper.step(stepper.batches(0))[1]), *stepper.optimizer.variables[-2].numpy()[:, 0].tolist()])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +70,9 @@ def test_two_workers_train_the_same_model_and_only_the_chief_writes(cloze, mirro
     trained = np.load(next(cloze.folder.glob("worker0/*/checkpoint.npz")))
     for name in set(mirrored) - {"seconds"}:
         np.testing.assert_allclose(trained[name], mirrored[name], rtol=1e-3, atol=1e-4, err_msg=name)
+
+
+def test_the_gradient_is_clipped_whole_and_not_on_each_device(cloze):
+    (cloze.folder / "clipping.py").write_text(ON_TWO_DEVICES.replace("train.main()", CLIPPING))
+    norm, *momentum = json.loads(cloze(module="clipping").out)
+    assert norm == pytest.approx(50) and momentum == pytest.approx([0.3, 0.4], rel=1e-4)
