@@ -1,7 +1,6 @@
 """GPT-2 as a scorer: the option that makes the surrounding text most probable wins."""
 
 import dataclasses
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,19 @@ import tokenizers
 from cloze import progress
 from cloze.errors import ClozeError
 from cloze.layers.gpt2 import GPT2
-from cloze.models.hub import model_file
+from cloze.models.hub import model_config, model_file
 from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
 from cloze.settings import Reading
 
 _BATCH = 8
+_ARCHITECTURE = {
+    "model_type": "gpt2",
+    "activation_function": "gelu_new",
+    "scale_attn_weights": True,
+    "scale_attn_by_inverse_layer_idx": False,
+    "tie_word_embeddings": True,
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,9 +51,7 @@ class _Tree:
 class GPT2Scorer:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._config = json.loads(model_file(reading.pretrained, "config.json").read_bytes())
-        if self._config.get("model_type") != "gpt2":
-            raise ClozeError(f"{reading.pretrained} is a {self._config.get('model_type')} model, not GPT-2")
+        self._config = model_config(reading.pretrained, **_ARCHITECTURE)
         tokenizer = tokenizers.Tokenizer.from_file(str(model_file(reading.pretrained, "tokenizer.json")))
         self._tokenizer = tokenizer.compile()
         weights = safetensors.numpy.load_file(model_file(reading.pretrained, "model.safetensors"))

@@ -1,10 +1,21 @@
 """The files of a pretrained model, from a folder or the Hugging Face hub."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from cloze import progress, storage
 from cloze.errors import ClozeError
+
+
+def model_config(model: str, **expected: Any) -> dict[str, Any]:
+    """Its config.json. `expected` are defaults that our arithmetic relies on, so a model that departs is refused."""
+    config = json.loads(model_file(model, "config.json").read_bytes())
+    for name, value in expected.items():
+        if config.get(name, value) != value:
+            raise ClozeError(f"{model} has {name}={config[name]}, and cloze runs only {name}={value} here")
+    return config
 
 
 def model_file(model: str, name: str) -> Path:

@@ -1,12 +1,11 @@
 """A saved model is one folder. Its model.json names the kind, whose module opens the rest."""
 
 import importlib
-import json
 from pathlib import Path
 
 from cloze import storage
 from cloze.errors import ClozeError, require_known
-from cloze.models.hub import model_file
+from cloze.models.hub import model_config
 from cloze.models.scorer import Scorer
 from cloze.tensorflow_setup import import_tensorflow
 
@@ -42,7 +41,7 @@ def load(name: str | Path) -> Scorer:
                 description = storage.read_record(place / DESCRIPTION)
                 return _load(description["kind"], place, description["settings"])
         pretrained = str(folder if folder.is_dir() else name)
-        kind = json.loads(model_file(pretrained, "config.json").read_bytes())["model_type"]
+        kind = model_config(pretrained)["model_type"]
         if kind not in _PRETRAINED:
             raise ClozeError(f"{name} is a {kind} model. The pretrained models that cloze runs are RoBERTa and GPT-2.")
         return _load(kind, folder, {"pretrained": pretrained})

@@ -127,6 +127,12 @@ def test_a_long_passage_is_read_whole_and_alone(tiny):
     np.testing.assert_array_equal(model.score([short, long, short])[1:-1], alone)
 
 
+def test_a_variant_that_would_be_computed_wrongly_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "roberta", "tie_word_embeddings": False}))
+    with pytest.raises(cloze.ClozeError, match="tie_word_embeddings=False"):
+        cloze.load(tmp_path)
+
+
 def test_spacing_and_capitals_around_blanks():
     texts = []
     segments = ("", '  , he said.Then, "', '  " and  ', "'s dog left. ", "")

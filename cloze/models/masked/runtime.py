@@ -1,7 +1,6 @@
 """Runs a RoBERTa model on ONNX Runtime."""
 
 import importlib
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +11,16 @@ import tokenizers
 from cloze import processor, storage
 from cloze.data import files
 from cloze.errors import ClozeError
-from cloze.models.hub import model_file
+from cloze.models.hub import model_config, model_file
 
 _GRAPH = "model.onnx"
+_ARCHITECTURE = {
+    "model_type": "roberta",
+    "hidden_act": "gelu",
+    "position_embedding_type": "absolute",
+    "is_decoder": False,
+    "tie_word_embeddings": True,
+}
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
@@ -22,10 +28,7 @@ class Roberta:
     """Every call is one sequence, with no padding, so a result cannot depend on any other."""
 
     def __init__(self, name: str) -> None:
-        config, weights = (
-            json.loads(model_file(name, "config.json").read_bytes()),
-            model_file(name, "model.safetensors"),
-        )
+        config, weights = model_config(name, **_ARCHITECTURE), model_file(name, "model.safetensors")
         self._tokenizer = tokenizers.Tokenizer.from_file(str(model_file(name, "tokenizer.json"))).compile()
         if (mask := self._tokenizer.token_to_id("<mask>")) is None:
             raise ClozeError(f"The tokenizer of {name} has no <mask>")
