@@ -63,6 +63,7 @@ class Network(Group):
     filter_width: int = setting(3, "Width of each convolution.", least=1)
     dilation_rates: tuple[int, ...] = setting((1, 3, 1, 3), "One convolution for each rate.", least=1)
     dropout: float = setting(0.5, "Dropout on the output of the BiGRU.", least=0, most=0.99)
+    initial_scale: float = setting(1.0, "Multiplies Keras' first values of W_o and of the last batch norm.", least=1e-6)
 
 
 @dataclasses.dataclass(frozen=True)

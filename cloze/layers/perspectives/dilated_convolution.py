@@ -19,12 +19,13 @@ class DilatedConvolution(Perspective):
     def build(self, states_shape: tuple) -> None:
         settings, channels = self.settings, states_shape[-1]
         self.convolutions, self.norms = [], []
-        for rate in settings.dilation_rates:
+        for number, rate in enumerate(settings.dilation_rates, 1):
             # Batch norm would cancel a bias.
             convolution = keras.layers.Conv1D(
                 settings.filters, settings.filter_width, padding="same", dilation_rate=rate, use_bias=False
             )
-            norm = keras.layers.BatchNormalization()
+            scale = settings.initial_scale if number == len(settings.dilation_rates) else 1
+            norm = keras.layers.BatchNormalization(gamma_initializer=keras.initializers.Constant(scale))
             convolution.build((None, None, channels))
             norm.build((None, None, channels := settings.filters))
             self.convolutions.append(convolution)

@@ -62,6 +62,7 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     candidates = keras.layers.Concatenate(dtype=dtype)(of_candidates)
     pointer = (TunedPointer if tuned else GatedPointer)(dtype=dtype, name="pointer")
     logits = pointer(context, candidates, _real(options[..., 0]))
+    pointer.query.kernel.assign(pointer.query.kernel * settings.initial_scale)
     return keras.Model(inputs, logits, name="mpnet")
 
 
