@@ -43,10 +43,8 @@ def test_discounts_follow_chen_and_goodman():
 
 
 def test_the_scorer_reads_both_sides_and_phrases(corpus_of, tmp_path):
-    write_arpa(
-        estimate(corpus_of("I put on my coat .", "I had lunch today .", "I put up with it ."), 3),
-        tmp_path / "model.arpa",
-    )
+    corpus = corpus_of("I put on my coat .", "I had lunch today .", "I put up with it .")
+    write_arpa(estimate(corpus, 3), tmp_path / "model.arpa")
     blanks = (Blank(1, ("put up with", "put on")), Blank(2, ("my", "/", "it")))
     first, second = NgramLanguageModel(tmp_path / "model.arpa").score(
         [Passage("", ("I", "my coat. I had", "lunch"), blanks)]

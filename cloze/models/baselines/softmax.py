@@ -19,7 +19,7 @@ def log_probabilities(predicted: tf.Tensor, table: tf.Tensor, words: tf.Tensor) 
 def sampled_log_probabilities(
     predicted: tf.Tensor, table: tf.Tensor, words: tf.Tensor, samples: int, offset: tf.Tensor
 ) -> tf.Tensor:
-    """For training: the same, with the denominator estimated by importance sampling (Jean et al. 2015).
+    """For training: the same, with the denominator estimated by importance sampling.
 
     The sample is spread evenly over the words' distribution, from a random `offset` between 0 and 1.
     """
