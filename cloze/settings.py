@@ -129,7 +129,7 @@ class Baseline(Group):
 
 @dataclasses.dataclass(frozen=True)
 class Reading(Group):
-    pretrained: str = setting("openai-community/gpt2", "GPT-2 or RoBERTa: a name on the Hugging Face hub, or a folder.")
+    pretrained: str = setting("openai-community/gpt2", "A name on the Hugging Face hub, or a folder.")
     words_before: int = setting(30, "Words that GPT-2 reads before the blank.", least=0, most=200)
     words_after: int = setting(10, "Words that GPT-2 scores after the blank.", least=0, most=50)
 
@@ -160,7 +160,7 @@ class States(Group):
 class Prediction(Group):
     target_share: float = setting(0.3, "Share of a window's words that are predicted.", least=0.01, most=0.9)
     negatives: int = setting(1024, "Words to weigh each target against; one a window at least.", least=1)
-    hidden_share: float = setting(0.0, "Share of a window's words that are read as blanks.", least=0, most=0.9)
+    hidden_share: float = setting(0.04, "Share of a window's words that are read as blanks.", least=0, most=0.9)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -31,8 +31,8 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("vary", [], vary_help, flag_values=values)
     flags.DEFINE_integer("trials", 10, "Rows that a random search draws. --seed seeds it.", 1, flag_values=values)
     flags.DEFINE_string("against", "", "Gives each row's paired difference from this one.", flag_values=values)
-    plot_help = "Plots accuracy against the size of a corpus, or against MVR's slowest rate."
-    flags.DEFINE_enum("plot", None, ["background", "ngrams", "rate"], plot_help, flag_values=values)
+    plot_help = "Plots accuracy against the size of a corpus, the questions trained on, or MVR's slowest rate."
+    flags.DEFINE_enum("plot", None, ["background", "ngrams", "questions", "rate"], plot_help, flag_values=values)
     flags.DEFINE_multi_float("paper_point", [], "Given twice: the paper's tokens, then accuracy.", flag_values=values)
     words_help = "WORD=P,...: tabulates Eq 6 for these words beside the paper's P, and trains nothing."
     flags.DEFINE_list("words", [], words_help, flag_values=values)

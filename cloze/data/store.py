@@ -78,6 +78,9 @@ class Store:
     def background(self, sources: Sources) -> dict[str, Path]:
         return {name: self.corpus(name, sources.background_words, sources.leak_filter) for name in sources.background}
 
+    def background_texts(self, sources: Sources) -> list[Corpus]:
+        return list(map(Corpus.load, self.background(sources).values()))
+
     def ngram_corpus(self, sources: Sources) -> Path:
         return self.corpus(sources.ngram_corpus, sources.ngram_words, sources.leak_filter)
 

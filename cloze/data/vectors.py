@@ -21,6 +21,9 @@ class Vectors:
     @classmethod
     def read(cls, path: Path, most: int) -> Self:
         """The first `most` lower-case entries. GloVe's files begin with the most frequent words."""
+        names = [str(name) for name, _ in itertools.islice(files.binary_files(path), 4)]
+        if names[1:]:  # glove.6B.zip has one for each width
+            raise ClozeError(f"{path} holds several files, such as {', '.join(names)}. Give --vectors just one.")
         lines = (line for _, file in files.text_files(path) for line in file if line.strip())
         first = next(lines, "")
         if len(first.split()) == 2 and all(field.isdecimal() for field in first.split()):

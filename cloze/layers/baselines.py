@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from cloze.layers.attention import attention, weighted
 from cloze.layers.pointer import IMPOSSIBLE
 
 
@@ -16,8 +17,7 @@ class BilinearAttention(keras.layers.Layer):
         self.query.build(blanks_shape)
 
     def call(self, blanks: Any, states: Any, real: Any) -> Any:
-        logits = ops.cast(ops.einsum("bkd,btd->bkt", self.query(blanks), states), "float32")
-        return ops.matmul(ops.cast(ops.softmax(ops.where(real[:, None], logits, IMPOSSIBLE)), states.dtype), states)
+        return weighted(attention(self.query(blanks), states, real), states)
 
 
 class MeanVectorScores(keras.layers.Layer):

@@ -12,11 +12,17 @@ IMPOSSIBLE = -1e9
 class GatedPointer(keras.layers.Layer):
     """A one-step pointer network over gated candidates: Eq 3, and Eq 4 up to its softmax."""
 
+    def __init__(self, initial_scale: float = 1.0, **kwargs: Any) -> None:
+        """W_o starts at `initial_scale` times Keras' default."""
+        super().__init__(**kwargs)
+        self.initial_scale = initial_scale
+
     def build(self, context_shape: tuple, candidates_shape: tuple) -> None:
         width, policy = candidates_shape[-1], self.dtype_policy
         self.context_gate = keras.layers.Dense(width, dtype=policy)  # W_1, b
         self.candidate_gate = keras.layers.Dense(width, use_bias=False, dtype=policy)  # W_2
-        self.query = keras.layers.Dense(width, dtype=policy)  # W_o, b_o
+        glorot = keras.initializers.VarianceScaling(self.initial_scale**2, "fan_avg", "uniform")
+        self.query = keras.layers.Dense(width, kernel_initializer=glorot, dtype=policy)  # W_o, b_o
         self.context_gate.build(context_shape)
         self.candidate_gate.build(candidates_shape)
         self.query.build(context_shape)
@@ -41,3 +47,6 @@ class GatedPointer(keras.layers.Layer):
         )
         gated = candidates * ops.sigmoid(own_gate + ops.expand_dims(context_gate, 2))  # Eq 3
         return ops.sum(gated * ops.expand_dims(query, 2), axis=-1)  # Eq 4
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"initial_scale": self.initial_scale}

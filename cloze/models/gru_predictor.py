@@ -12,6 +12,7 @@ from cloze import hardware
 from cloze.data.vectors import Vectors
 from cloze.layers.embedding import WordEmbedding
 from cloze.layers.encoders import Beside, encode_context
+from cloze.layers.softmax import sampled_cross_entropy
 from cloze.models.predictor import WordPredictor
 from cloze.models.weights import load_weights
 from cloze.pipeline.vocabulary import SPECIAL_WORDS
@@ -48,8 +49,7 @@ class GruPredictor(WordPredictor):
         return ops.concatenate([self._embed(words), self._bias(words)], axis=-1)
 
     def contrast(self, own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
-        """Sampled softmax."""
-        return tf.nn.softplus(tf.reduce_logsumexp(others, -1) - own)
+        return sampled_cross_entropy(own, others)
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> GruPredictor:

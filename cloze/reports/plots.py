@@ -1,4 +1,4 @@
-"""Accuracy against the size of a corpus, or against MVR's slowest rate."""
+"""Accuracy against the size of a corpus, the questions trained on, or MVR's slowest rate."""
 
 import itertools
 from collections.abc import Mapping
@@ -10,7 +10,12 @@ from matplotlib.figure import Figure
 
 from cloze import storage
 
-_AXES = {"ngrams": "Tokens of n-gram corpus", "background": "Tokens of background text", "rate": "Slowest rate"}
+_AXES = {
+    "ngrams": "Tokens of n-gram corpus",
+    "background": "Tokens of background text",
+    "questions": "Questions trained on",
+    "rate": "Slowest rate",
+}
 
 
 def plot(results: Mapping[str, Any], path: Path) -> None:
@@ -35,6 +40,8 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
 
 
 def _place(row: Mapping[str, Any], axis: str) -> float:
+    if axis == "questions":
+        return row.get("questions_trained", 0)
     if axis == "rate":
         return min(row["settings"].get("smoothing_rates", [1]))
     return sum(about["tokens"] for name, about in row["corpora"].items() if name.startswith(axis))

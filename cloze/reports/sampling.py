@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from cloze.data.corpus import Corpus
 from cloze.data.store import Store
 from cloze.data.tokenizer import nltk_tokens
 from cloze.errors import ClozeError
@@ -26,8 +25,7 @@ def _row(row: Row, store: Store, paper: Mapping[str, float]) -> dict[str, Any]:
     if not sources.background:
         raise ClozeError(f"The row {row.name!r} needs a background to sample from")
     questions = Questions.encode(store.labelled(sources.leak_filter))
-    background = [Corpus.load(folder) for folder in store.background(sources).values()]
-    sampler = Sampler(questions, background, row.settings.sampling, row.settings.network.window)
+    sampler = Sampler(questions, store.background_texts(sources), row.settings.sampling, row.settings.network.window)
     phrases = (tuple(spell(phrase, sampler.words)) for phrase in questions.phrases)
     known = dict(zip(phrases, sampler.probabilities.tolist(), strict=True))
     found = {word: known.get(tuple(nltk_tokens(word))) for word in paper}

@@ -1,6 +1,7 @@
 import json
 import lzma
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -75,6 +76,14 @@ def test_a_short_vector_is_named(tmp_path):
     (tmp_path / "glove.txt").write_text("the 1 2\ncat 1\n")
     with pytest.raises(ClozeError, match="vector 2"):
         Vectors.read(tmp_path / "glove.txt", 10)
+
+
+def test_an_archive_of_several_widths_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "glove.zip", "w") as archive:
+        archive.writestr("glove.1d.txt", "the 1\n")
+        archive.writestr("glove.2d.txt", "the 1 2\n")
+    with pytest.raises(ClozeError, match=r"glove\.1d\.txt, glove\.2d\.txt"):
+        Vectors.read(tmp_path / "glove.zip", 1)
 
 
 def test_real_cloth(shared):

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -164,6 +165,7 @@ def test_the_grus_meet_cudnns_conditions():
 ON_JAX = """
 import sys
 sys.modules["tensorflow"] = None
+import keras
 import numpy as np
 from cloze.models.mpnet import network
 from cloze.models.weights import learned_weights
@@ -185,3 +187,14 @@ def test_the_stock_path_runs_on_jax_without_tensorflow(inputs, tmp_path):
     line = [sys.executable, "-c", ON_JAX, tmp_path / "in.npz", tmp_path / "out.npy"]
     subprocess.run(line, env=os.environ | {"KERAS_BACKEND": "jax"}, check=True)
     np.testing.assert_allclose(np.load(tmp_path / "out.npy"), model(inputs), rtol=1e-4, atol=1e-4)
+
+
+def test_initial_scale_shrinks_only_the_output_and_the_last_batch_norm():
+    def first_weights(scale):
+        keras.utils.set_random_seed(0)
+        model = network.build(dataclasses.replace(SMALL, initial_scale=scale), STOCK, VECTORS)
+        scaled = model.get_layer("pointer").query.kernel, model.get_layer("dilated_convolution").norms[-1].gamma
+        return [weight.numpy() / (scale if any(weight is each for each in scaled) else 1) for weight in model.weights]
+
+    for usual, small in zip(first_weights(1), first_weights(0.05), strict=True):
+        np.testing.assert_allclose(small, usual, atol=1e-6)

@@ -1,10 +1,15 @@
 import numpy as np
+import pytest
 import scipy.special
 import tensorflow as tf
 
-from cloze.models.baselines.softmax import log_probabilities, sampled_log_probabilities
+from cloze.layers.softmax import log_probabilities, sampled_log_probabilities
+from cloze.models.baselines.reader import Reader
+from cloze.models.weights import learned_weights
 from cloze.pipeline.passages import WholePassages
 from cloze.pipeline.questions import Questions
+from cloze.pipeline.vocabulary import initial_vectors
+from cloze.settings import Arithmetic, Baseline
 
 
 def test_the_sampled_softmax_estimates_the_whole_one():
@@ -22,3 +27,17 @@ def test_every_passage_is_drawn_equally_often(sample):
     whole, rng = WholePassages(Questions.encode(sample["train"])), np.random.default_rng(0)
     counts = np.bincount(np.concatenate([whole.draw(3, rng) for _ in range(5000)]))
     np.testing.assert_allclose(counts, 15000 / len(whole), rtol=0.15)
+
+
+@pytest.mark.parametrize("summary", ["state", "attention"])
+def test_a_reader_answers_alike_on_the_stock_kernels(sample, summary):
+    rng, words = np.random.default_rng(0), Questions.encode(sample["test"]).corpus
+    vectors = initial_vectors(words.words, words.counts, None, 20, 0)
+    settings = Baseline(baseline_units=6, summary=summary)
+    stock, tuned = (Reader(settings, Arithmetic(kernels, "float32"), vectors) for kernels in ("stock", "tuned"))
+    for name, weight in learned_weights(stock.network).items():
+        weight.assign(rng.normal(0, 0.5, weight.shape))
+        learned_weights(tuned.network)[name].assign(weight)
+    expected = np.concatenate(tuned.score(sample["test"]))
+    np.testing.assert_allclose(np.concatenate(stock.score(sample["test"])), expected, atol=1e-4)
+    assert expected.std() > 0.1

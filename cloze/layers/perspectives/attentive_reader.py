@@ -5,8 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from cloze.layers.attention import attention, weighted
 from cloze.layers.perspectives import Perspective
-from cloze.layers.pointer import IMPOSSIBLE
 
 
 class AttentiveReader(Perspective):
@@ -19,9 +19,8 @@ class AttentiveReader(Perspective):
     def attention(self, states: Any, real: Any, candidates: Any) -> Any:
         """Alpha: float32, (batch, blanks * options, window)."""
         queries = ops.reshape(self.query(candidates), (ops.shape(states)[0], -1, states.shape[-1]))
-        logits = ops.cast(ops.einsum("bqd,btd->bqt", queries, states), "float32")
-        return ops.softmax(ops.where(real[:, None], logits, IMPOSSIBLE))
+        return attention(queries, states, real)
 
     def call(self, states: Any, real: Any, candidates: Any) -> Any:
-        weighted = ops.matmul(ops.cast(self.attention(states, real, candidates), states.dtype), states)
-        return ops.reshape(weighted, (*ops.shape(candidates)[:-1], states.shape[-1]))
+        views = weighted(self.attention(states, real, candidates), states)
+        return ops.reshape(views, (*ops.shape(candidates)[:-1], states.shape[-1]))

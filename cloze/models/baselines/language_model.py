@@ -11,8 +11,8 @@ import tensorflow as tf
 from cloze import hardware
 from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.data.vectors import Vectors
+from cloze.layers.softmax import log_probabilities
 from cloze.models.baselines.reader import embedding
-from cloze.models.baselines.softmax import log_probabilities
 from cloze.models.scorer import softmax
 from cloze.models.weights import load_weights
 from cloze.passage import Passage

@@ -60,9 +60,8 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     # Output layer. With no view of the context, P_ctx is a constant.
     context = keras.layers.Concatenate(dtype=dtype)(of_context or [ops.zeros_like(counts[:, :, 0, :1])])
     candidates = keras.layers.Concatenate(dtype=dtype)(of_candidates)
-    pointer = (TunedPointer if tuned else GatedPointer)(dtype=dtype, name="pointer")
+    pointer = (TunedPointer if tuned else GatedPointer)(settings.initial_scale, dtype=dtype, name="pointer")
     logits = pointer(context, candidates, _real(options[..., 0]))
-    pointer.query.kernel.assign(pointer.query.kernel * settings.initial_scale)
     return keras.Model(inputs, logits, name="mpnet")
 
 

@@ -104,7 +104,7 @@ class BaseRecipe(abc.ABC):
 
     @functools.cached_property
     def background(self) -> list[Corpus]:
-        return [Corpus.load(folder) for folder in self.store.background(self.settings.sources).values()]
+        return self.store.background_texts(self.settings.sources)
 
     def fit(self, run: Path) -> dict[str, Any]:
         """Trains, with checkpoints and logs in `run`, and returns facts about the training."""

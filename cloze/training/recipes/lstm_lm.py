@@ -8,8 +8,8 @@ import tensorflow as tf
 
 from cloze.data.corpus import BLANK, BOUNDARY, Corpus
 from cloze.data.store import TRAINING_PASSAGES
+from cloze.layers.softmax import sampled_log_probabilities
 from cloze.models.baselines.language_model import LanguageModel
-from cloze.models.baselines.softmax import sampled_log_probabilities
 from cloze.pipeline.stream import stream
 from cloze.settings import flatten
 from cloze.training.recipes.network import NetworkRecipe

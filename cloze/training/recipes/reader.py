@@ -12,8 +12,8 @@ import tensorflow as tf
 
 from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.layers.pointer import IMPOSSIBLE
+from cloze.layers.softmax import sampled_log_probabilities
 from cloze.models.baselines.reader import Reader, build_tagger
-from cloze.models.baselines.softmax import sampled_log_probabilities
 from cloze.pipeline.batches import Batcher
 from cloze.pipeline.passages import WholePassages
 from cloze.pipeline.questions import Questions

@@ -32,6 +32,11 @@ def sampled_log_probabilities(
     return _against(_own(predicted, table, words), others, tf.cast(words, tf.float32), ranks, expected)
 
 
+def sampled_cross_entropy(own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+    """From each target's logit, (n,), and those of the sampled words, (n, samples)."""
+    return tf.nn.softplus(tf.reduce_logsumexp(others, -1) - own)
+
+
 def _own(predicted: tf.Tensor, table: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(tf.cast(predicted, tf.float32) * tf.gather(table, words), -1)
 
@@ -39,4 +44,4 @@ def _own(predicted: tf.Tensor, table: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
 @fused
 def _against(own: tf.Tensor, others: tf.Tensor, words: tf.Tensor, ranks: tf.Tensor, expected: tf.Tensor) -> tf.Tensor:
     others = tf.cast(others, tf.float32) - tf.stop_gradient(tf.math.log(expected))
-    return -tf.nn.softplus(tf.reduce_logsumexp(tf.where(ranks == words[:, None], IMPOSSIBLE, others), -1) - own)
+    return -sampled_cross_entropy(own, tf.where(ranks == words[:, None], IMPOSSIBLE, others))
