@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import os
+import platform
 import sys
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def import_tensorflow() -> None:
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if platform.machine() == "x86_64":  # TensorFlow leaves oneDNN off on older processors, which also gain from it
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with contextlib.ExitStack() as stack:
         if os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3":

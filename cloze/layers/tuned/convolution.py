@@ -34,11 +34,12 @@ def _convolve(inputs: tf.Tensor, kernel: tf.Tensor, rate: int) -> tf.Tensor:
     @tf.custom_gradient
     def run(inputs: tf.Tensor, kernel: tf.Tensor) -> Any:
         def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            width = kernel.shape[1]
-            taps = [_tap_gradient(inputs, upstream, tap * rate - (width - 1) * rate // 2) for tap in range(width)]
-            d_inputs = tf.compat.v1.nn.conv2d_backprop_input(
-                tf.shape(inputs), kernel, upstream, [1] * 4, "SAME", dilations=[1, 1, rate, 1]
-            )
+            span = (kernel.shape[1] - 1) * rate
+            taps = [_tap_gradient(inputs, upstream, place - span // 2) for place in range(0, span + 1, rate)]
+            # Conv2DBackpropInput takes a dilation only under oneDNN, which many processors go without.
+            mirrored = tf.transpose(tf.reverse(kernel, [1]), (0, 1, 3, 2))
+            padding = [(0, 0), (0, 0), (span - span // 2, span // 2), (0, 0)]
+            d_inputs = tf.nn.conv2d(upstream, mirrored, 1, padding, dilations=(1, rate))
             return d_inputs, tf.stack(taps)[None]
 
         return tf.nn.conv2d(inputs, kernel, 1, "SAME", dilations=(1, rate)), gradient
