@@ -20,6 +20,7 @@ from cloze.errors import ClozeError
 from cloze.exams import pupils
 from cloze.exams.read import load_text
 from cloze.model import DEFAULT_MODEL, load
+from cloze.models.hub import short_name
 from cloze.passage import Passage
 from cloze.reports import comparison, comparison_tables, inert
 from cloze.reports.metrics import Marker, predictions
@@ -41,7 +42,7 @@ def define(values: flags.FlagValues) -> None:
 def _predictions(argument: str, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
     name, _, model = ("", "", argument) if Path(argument).exists() else argument.rpartition("=")
     if not model.endswith(".json"):
-        yield name or Path(model.removesuffix("/model")).name, predictions(load(model).score(passages))
+        yield name or short_name(model), predictions(load(model).score(passages))
         return
     with storage.reading(model, "Expected a result file of `cloze train`."):
         for row in storage.read_record(Path(model))["rows"]:

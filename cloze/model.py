@@ -10,7 +10,7 @@ from cloze.models import saved
 from cloze.models.scorer import Scorer
 from cloze.passage import LETTERS, Blank, Passage, blanks_of
 
-DEFAULT_MODEL = "FacebookAI/roberta-large"
+DEFAULT_MODEL = "FacebookAI/roberta-large+answerdotai/ModernBERT-large"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,8 +58,9 @@ class Model:
 
 
 def load(model: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
-    """Opens a model: a folder that `cloze train` saved, or RoBERTa or GPT-2 by its folder or its name on the hub.
+    """Opens a model: a folder that `cloze train` saved, or a pretrained one by its folder or its name on the hub.
 
+    That may be RoBERTa, ModernBERT or GPT-2. In `FIRST+SECOND`, the second is asked where the first is in doubt.
     A model from the hub is downloaded once, and then works offline.
 
     Raises:

@@ -9,12 +9,6 @@ def has_bfloat16() -> bool:
     return bool(llvm.get_host_cpu_features().get("avx512bf16"))
 
 
-def signed_bytes_can_overflow() -> bool:
-    """x86's product of signed and unsigned bytes saturates at 16 bits, unless the CPU has VNNI instructions."""
-    features = llvm.get_host_cpu_features()
-    return bool(features.get("sse2")) and not (features.get("avx512vnni") or features.get("avxvnni"))
-
-
 def cores() -> int:
     """Those that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

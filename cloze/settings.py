@@ -129,7 +129,7 @@ class Baseline(Group):
 
 @dataclasses.dataclass(frozen=True)
 class Reading(Group):
-    pretrained: str = setting("openai-community/gpt2", "A name on the Hugging Face hub, or a folder.")
+    pretrained: str = setting("openai-community/gpt2", "A name on the Hugging Face hub, or a folder; or two, as A+B.")
     words_before: int = setting(30, "Words that GPT-2 reads before the blank.", least=0, most=200)
     words_after: int = setting(10, "Words that GPT-2 scores after the blank.", least=0, most=50)
 

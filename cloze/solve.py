@@ -15,6 +15,7 @@ from cloze.errors import ClozeError
 from cloze.exams import keys
 from cloze.exams.read import MOST_BYTES, decode, load_text, parse, read
 from cloze.model import DEFAULT_MODEL, load
+from cloze.models.hub import short_name
 from cloze.passage import Passage, blanks_of
 from cloze.reports import inert
 from cloze.reports.solutions import FORMATS, Solution
@@ -51,8 +52,7 @@ def solve(call: command.Call) -> None:
             raise ClozeError("--explain needs an MPNet or SemiMPNet model: give its folder as --model")
         explanations = model.scorer.explain(passages)
     title = ", ".join("Exam" if name == "-" else Path(name).name for name in names)
-    shown = "/".join(Path(values.model).parts[-2:])
-    text = FORMATS[values.format](Solution(title, shown, model.solve(passages), explanations))
+    text = FORMATS[values.format](Solution(title, short_name(values.model), model.solve(passages), explanations))
     sys.stdout.buffer.write(inert.encode(text, values.format))
 
 

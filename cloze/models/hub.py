@@ -9,6 +9,17 @@ from cloze import progress, storage
 from cloze.errors import ClozeError
 
 
+def members(model: str) -> list[str]:
+    """The models that `FIRST+SECOND` joins, or the one. A folder comes with its full path."""
+    names = [model] if Path(model).expanduser().exists() or not all(model.split("+")) else model.split("+")
+    return [str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name for name in names]
+
+
+def short_name(model: str) -> str:
+    """For a report, which should not give away the folders of the machine that made it."""
+    return " + ".join(Path(name.removesuffix("/model")).name for name in members(model))
+
+
 def model_config(model: str, **expected: Any) -> dict[str, Any]:
     """Its config.json. `expected` are defaults that our arithmetic relies on, so a model that departs is refused."""
     config = json.loads(model_file(model, "config.json").read_bytes())

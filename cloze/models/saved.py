@@ -4,15 +4,15 @@ import importlib
 from pathlib import Path
 
 from cloze import storage
-from cloze.errors import ClozeError, require_known
-from cloze.models.hub import model_config
+from cloze.errors import require_known
+from cloze.models.hub import members, model_config
 from cloze.models.scorer import Scorer
 from cloze.tensorflow_setup import import_tensorflow
 
 DESCRIPTION = "model.json"
 KINDS = {
     "mpnet": "mpnet.scorer",
-    "roberta": "masked.scorer",
+    "masked": "masked.scorer",
     "gpt2": "gpt2",
     "kneser_ney": "kneser_ney",
     "mvr": "mvr.scorer",
@@ -27,7 +27,6 @@ KINDS = {
 """The module of cloze.models that has each kind's `load`. They are slow to import, so only one is."""
 
 _ON_TENSORFLOW = ("mpnet", "gpt2", "reader", "lstm_lm", "mvr", "gru_predictor", "stack")
-_PRETRAINED = ("roberta", "gpt2")
 
 
 def load(name: str | Path) -> Scorer:
@@ -40,11 +39,9 @@ def load(name: str | Path) -> Scorer:
             if (place / DESCRIPTION).exists():
                 description = storage.read_record(place / DESCRIPTION)
                 return _load(description["kind"], place, description["settings"])
-        pretrained = str(folder if folder.is_dir() else name)
-        kind = model_config(pretrained)["model_type"]
-        if kind not in _PRETRAINED:
-            raise ClozeError(f"{name} is a {kind} model. The pretrained models that cloze runs are RoBERTa and GPT-2.")
-        return _load(kind, folder, {"pretrained": pretrained})
+        first, *others = members(str(name))
+        kind = "gpt2" if model_config(first)["model_type"] == "gpt2" and not others else "masked"
+        return _load(kind, folder, {"pretrained": "+".join([first, *others])})
 
 
 def _load(kind: str, folder: Path, settings: dict) -> Scorer:

@@ -20,7 +20,7 @@ from cloze import progress, storage
 from cloze.data.store import Store
 from cloze.errors import ClozeError
 from cloze.experiment import Experiment, Row
-from cloze.models.hub import model_file
+from cloze.models.hub import members, model_file
 from cloze.models.saved import DESCRIPTION
 from cloze.passage import Passage, blanks_of
 from cloze.reports import tables
@@ -69,7 +69,7 @@ class Runner:
 
         lists = [self.experiment.leak_check, values("ngram_corpus"), *values("background"), *values("counted")]
         self.store.require(itertools.chain(*lists), values("vectors"))
-        for model in values("pretrained") if self.devices.is_chief else []:
+        for model in itertools.chain(*map(members, values("pretrained"))) if self.devices.is_chief else []:
             model_file(model, "config.json")
 
     def _result(self, row: Row, marker: Marker) -> dict[str, Any]:

@@ -121,3 +121,10 @@ def test_the_benchmark_prints_every_ratio(cloze):
     figures = json.loads(cloze("benchmark", *arguments).out)
     assert sum(figure["yardstick"] is not None for figure in figures) == 6
     assert all(figure["value"] > 0 for figure in figures)
+
+
+def test_training_does_not_need_onednn(cloze):
+    """ARM processors go without it, and so do older ones in a program that imports TensorFlow first."""
+    arguments = ["--flagfile=experiments/demo.flags", "--rows=MPNet", "--max_steps=2", "--precision=float32"]
+    cloze("train", *arguments, "--output_dir=plain", env={"TF_ENABLE_ONEDNN_OPTS": "0"})
+    assert cloze.rows(cloze.folder / "plain" / "demo.json")["MPNet"]["best_step"] == 2

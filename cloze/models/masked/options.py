@@ -13,6 +13,7 @@ RARITY, PER_TOKEN = 0.35, -0.76
 # The model expects a whole word at a mask, so the chain rule alone undersells a word of several pieces.
 GUESS = (2.3, 0.56)  # a constant, and the weight of `at_mask`
 PIECES = (1.7, 0.36, 0.25)  # the same, and the weight of `chain`
+OPINIONS = (0.55, 0.55)  # the weights of the two models' logits
 
 
 @dataclasses.dataclass
@@ -23,10 +24,16 @@ class Option:
     chain: float = 0.0
     """The log-probability of the first `read` tokens, by the chain rule, with a mask for each token."""
     read: int = 0
+    second: "Option | None" = None
+    """What a second model has said of it."""
 
     @property
     def in_pieces(self) -> bool:
         return self.at_mask is not None and len(self.tokens) > 1
+
+    @property
+    def unread(self) -> int:
+        return len(self.tokens) - self.read
 
     @property
     def credit(self) -> float:
@@ -34,7 +41,11 @@ class Option:
 
     @property
     def logit(self) -> float:
-        """For a phrase that is not yet read to its end, this is an upper bound."""
+        return self.own if self.second is None else OPINIONS[0] * self.own + OPINIONS[1] * self.second.own
+
+    @property
+    def own(self) -> float:
+        """This model's logit. For a phrase that is not yet read to its end, this is an upper bound."""
         if self.at_mask is None:
             return self.credit + SHARPNESS * self.chain
         if not self.in_pieces:
@@ -44,4 +55,5 @@ class Option:
         return self.credit + PIECES[0] + PIECES[1] * self.at_mask + PIECES[2] * self.chain
 
     def figures(self) -> list[float]:
-        return [self.logit, self.at_mask or 0.0, self.chain, self.credit, len(self.tokens), self.in_pieces]
+        first = [self.own, self.at_mask or 0.0, self.chain, self.credit, len(self.tokens), self.in_pieces]
+        return [self.logit, self.second.own if self.second else 0.0, *first]

@@ -1,5 +1,6 @@
-"""Runs a RoBERTa model on ONNX Runtime."""
+"""Runs a masked language model on ONNX Runtime."""
 
+import functools
 import importlib
 import os
 from collections.abc import Sequence
@@ -8,41 +9,37 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
-from cloze import processor, storage
+from cloze import storage
 from cloze.data import files
 from cloze.errors import ClozeError
 from cloze.models.hub import model_config, model_file
+from cloze.models.masked import modernbert, roberta
 
 _GRAPH = "model.onnx"
-_ARCHITECTURE = {
-    "model_type": "roberta",
-    "hidden_act": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
-    "tie_word_embeddings": True,
-}
+_ARCHITECTURES = {"roberta": roberta, "modernbert": modernbert}
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
-class Roberta:
+class Encoder:
     """Every call is one sequence, with no padding, so a result cannot depend on any other."""
 
     def __init__(self, name: str) -> None:
-        config, weights = model_config(name, **_ARCHITECTURE), model_file(name, "model.safetensors")
+        if (kind := model_config(name)["model_type"]) not in _ARCHITECTURES:
+            raise ClozeError(f"{name} is a {kind} model. cloze runs RoBERTa and ModernBERT, and GPT-2 on its own.")
+        architecture = _ARCHITECTURES[kind]
+        config = model_config(name, tie_word_embeddings=True, **architecture.EXPECTED)
+        weights = model_file(name, "model.safetensors")
         self._tokenizer = tokenizers.Tokenizer.from_file(str(model_file(name, "tokenizer.json"))).compile()
-        if (mask := self._tokenizer.token_to_id("<mask>")) is None:
-            raise ClozeError(f"The tokenizer of {name} has no <mask>")
+        if (mask := self._tokenizer.token_to_id(architecture.MASK)) is None:
+            raise ClozeError(f"The tokenizer of {name} has no {architecture.MASK}")
         self.start, self.end, self.mask = config["bos_token_id"], config["eos_token_id"], mask
-        self.longest: int = config["max_position_embeddings"] - config["pad_token_id"] - 3
-
-        signed = not processor.signed_bytes_can_overflow()
+        self.longest: int = architecture.longest(config) - 2
 
         def convert(folder: Path) -> None:
-            importlib.import_module("cloze.models.masked.graph").write_graph(config, weights, folder / _GRAPH, signed)
+            build = functools.partial(architecture.build, config)
+            importlib.import_module("cloze.models.masked.graph").write_graph(build, weights, folder / _GRAPH)
 
-        folder = storage.Cache(storage.default_cache_dir()).entry(
-            "masked", [files.stamp(weights), config, signed], convert
-        )
+        folder = storage.Cache(storage.default_cache_dir()).entry("masked", [files.stamp(weights), config], convert)
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise ONNX Runtime reports to its makers, from its import on
         onnxruntime = importlib.import_module("onnxruntime")
         onnxruntime.disable_telemetry_events()
@@ -54,7 +51,7 @@ class Roberta:
             )
 
     def encode(self, text: str) -> list[int]:
-        """A "<mask>" in the text is only text."""
+        """A mask in the text is only text."""
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
     def predict(self, ids: Sequence[int], places: Sequence[int]) -> list[np.ndarray]:

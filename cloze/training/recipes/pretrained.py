@@ -5,14 +5,14 @@ from typing import Any
 
 from cloze import storage
 from cloze.data import files
+from cloze.models.hub import members
 from cloze.training.recipes import BaseRecipe
 
 
 class PretrainedRecipe(BaseRecipe):
     def resolved(self) -> dict[str, Any]:
-        folder = Path(self.settings.reading.pretrained)
-        return self.asked() | ({"pretrained": str(folder.resolve())} if folder.is_dir() else {})
+        return self.asked() | {"pretrained": "+".join(members(self.settings.reading.pretrained))}
 
     def inputs(self) -> dict[str, Any]:
-        folder = Path(self.settings.reading.pretrained)
-        return {"pretrained": {"digest": storage.digest(files.stamp(folder))}} if folder.is_dir() else {}
+        stamps = [files.stamp(Path(name)) for name in members(self.settings.reading.pretrained) if Path(name).is_dir()]
+        return {"pretrained": {"digest": storage.digest(stamps)}} if stamps else {}

@@ -1,4 +1,4 @@
-"""RoBERTa as a row of a table."""
+"""A masked language model, or a pair of them, as a row of a table."""
 
 from typing import Any
 
