@@ -1,6 +1,6 @@
 """What a masked language model has said of one option, and the logit that follows from it.
 
-The numbers here maximise the likelihood of the keys on a third of CLOTH's validation split.
+The numbers here maximise the likelihood of the keys on CLOTH's validation split.
 """
 
 import dataclasses
@@ -13,7 +13,7 @@ RARITY, PER_TOKEN = 0.35, -0.76
 # The model expects a whole word at a mask, so the chain rule alone undersells a word of several pieces.
 GUESS = (2.3, 0.56)  # a constant, and the weight of `at_mask`
 PIECES = (1.7, 0.36, 0.25)  # the same, and the weight of `chain`
-OPINIONS = (0.55, 0.55)  # the weights of the two models' logits
+OPINIONS = (0.6, 0.7)  # the weights of the two models' logits
 
 
 @dataclasses.dataclass

@@ -18,7 +18,7 @@ from cloze.models.masked.runtime import Encoder
 from cloze.passage import Passage
 
 _HOPELESS = 5.0  # a phrase this far below the best logit has under 1% of the probability
-_CLOSE = 3.0  # a guess at a word is checked if this is all that parts it from the lead
+_CLOSE = 1.0  # a guess at a word is checked if this is all that parts it from the lead
 _BEFORE, _AFTER = 40, 24  # tokens in the window of an option of several
 _MARGIN = 64  # tokens of context on each side of a part of a long passage
 _LONGEST_OPTION = 100  # tokens

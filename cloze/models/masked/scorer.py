@@ -18,7 +18,9 @@ from cloze.models.masked.runtime import Encoder
 from cloze.models.scorer import softmax
 from cloze.passage import Passage, blanks_of
 
-_DOUBTFUL = 2.5  # logits between a blank's two best options
+# Logits between a blank's two best options.
+_TORN = 0.75  # one such blank is worth the second model's pass over a passage
+_DOUBTFUL = 2.5  # and it is then asked about all of these
 _PASSAGES = 24  # in hand at once, for each core
 
 
@@ -51,9 +53,11 @@ class MaskedLanguageModel:
 
     def _second_pass(self, passage: Passage, questions: Sequence[Question]) -> list[tuple[Question, Question]]:
         """Each doubtful blank as both models see it. The second reads the first's answers in the other blanks."""
+        if not self.second or all(len(each.within(_TORN)) == 1 for each in questions):
+            return []
         settled = {at: each.choice for at, each in enumerate(questions) if len(each.within(_DOUBTFUL)) == 1}
         doubtful = [each for at, each in enumerate(questions) if at not in settled]
-        return list(zip(doubtful, first_pass(self.second, passage, settled), strict=True)) if self.second else []
+        return list(zip(doubtful, first_pass(self.second, passage, settled), strict=True))
 
 
 def _consult(question: Question, other: Question) -> None:

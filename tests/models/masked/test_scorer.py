@@ -58,7 +58,8 @@ def test_the_second_model_reads_only_the_doubtful_blanks_among_the_firsts_answer
 
     first = np.array([logits(row) for row in Encoder(roberta.name).predict([5, 4, 6, 4, 9], [1, 3])[0]])
     doubtful, sure = np.argsort(np.ptp(first, axis=1))
-    monkeypatch.setattr(scorer, "_DOUBTFUL", np.ptp(first, axis=1).mean())
+    for name in ("_DOUBTFUL", "_TORN"):
+        monkeypatch.setattr(scorer, name, np.ptp(first, axis=1).mean())
     ids = [5, 4, 6, 4, 9]
     ids[1 + 2 * sure] = 7 + first[sure].argmax()
     second = logits(Encoder(modernbert.name).predict(ids, [1 + 2 * doubtful])[0][0])
@@ -66,6 +67,9 @@ def test_the_second_model_reads_only_the_doubtful_blanks_among_the_firsts_answer
     found = cloze.load(f"{roberta.name}+{modernbert.name}").score([passage])
     np.testing.assert_allclose(found[sure], softmax(first[sure]), rtol=1e-4)
     np.testing.assert_allclose(found[doubtful], softmax(np.dot(OPINIONS, [first[doubtful], second])), rtol=1e-4)
+    monkeypatch.setattr(scorer, "_TORN", 1e-6)
+    found = cloze.load(f"{roberta.name}+{modernbert.name}").score([passage])
+    np.testing.assert_allclose(found[doubtful], softmax(first[doubtful]), rtol=1e-4)
 
 
 def test_a_plus_in_a_folders_name_is_not_a_pair(roberta, tmp_path):
