@@ -70,7 +70,7 @@ setup(
     ],
     extras_require={
         "cuda": ["tensorflow[and-cuda]>=2.22,<2.23"],
-        "dev": ["hypothesis>=6.179", "jax>=0.10", "mypy>=2.5,<3", "pytest>=9", "ruff>=0.17,<0.18"],
+        "dev": ["hypothesis>=6.179", "jax>=0.10", "mypy>=2.5,<3", "pytest>=9", "pytest-xdist>=3.8", "ruff>=0.17,<0.18"],
     },
     entry_points={"console_scripts": ["cloze = cloze.__main__:main"]},
 )

@@ -1,6 +1,6 @@
 """How well the key check and the probabilities can be trusted, on CLOTH's validation split.
 
-    python benchmarks/key_check.py runs/roberta-large-*/valid.npy data/CLOTH.zip docs/reliability.png
+    python benchmarks/key_check.py runs/roberta-modernbert-*/valid.npy data/CLOTH.zip docs/reliability.png
 
 The first file is written by `cloze train --flagfile=experiments/pretrained.flags --split=valid`.
 """

@@ -1,6 +1,6 @@
 """Are long options treated fairly? CLOTH has no phrases, so this constructs questions from its validation passages.
 
-    python benchmarks/phrases.py FacebookAI/roberta-large data/CLOTH.zip
+    python benchmarks/phrases.py data/CLOTH.zip
 
 Each question has one option each of 1, 2, 3 and 4 words. One is cut from the text, and the others from other passages.
 A fair model chooses each length a quarter of the time.
@@ -18,7 +18,7 @@ from cloze.data.datasets import read_questions
 LENGTHS, QUESTIONS, CONTEXT = (1, 2, 3, 4), 400, 40
 
 
-def main(model: str, dataset: str) -> None:
+def main(dataset: str) -> None:
     rng = random.Random(0)
     texts = [passage.filled().split() for passage in read_questions(Path(dataset), "valid")]
 
@@ -36,7 +36,7 @@ def main(model: str, dataset: str) -> None:
         cuts = [cut(length) for length in LENGTHS]
         blank = cloze.Blank(1, tuple(phrase for _, phrase, _ in cuts))
         passages.append(cloze.Passage("", (cuts[answer][0], cuts[answer][2]), (blank,)))
-    chosen = np.array([answer.choice for answer in cloze.load(model).solve(passages)])
+    chosen = np.array([answer.choice for answer in cloze.load().solve(passages)])
     for at, length in enumerate(LENGTHS):
         picked = chosen == at
         print(f"{length} words: chosen {picked.mean():.0%}, found when right {picked[key == at].mean():.0%}")
