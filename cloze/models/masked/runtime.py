@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
-from cloze import storage
+from cloze import processor, storage
 from cloze.data import files
 from cloze.errors import ClozeError
 from cloze.models.hub import model_config, model_file
@@ -44,7 +44,8 @@ class Encoder:
         onnxruntime = importlib.import_module("onnxruntime")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3  # callers run sequences side by side
+        options.intra_op_num_threads, options.log_severity_level = processor.cores(), 3
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # callers run sequences side by side
         with storage.reading(folder):
             self._session = onnxruntime.InferenceSession(
                 folder / _GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
