@@ -74,8 +74,8 @@ class Graph:
         for weight in weights:
             rotated = (weight.reshape(-1, _BLOCK) @ _ROTATION).reshape(weight.shape).T
             # Without VNNI, x86 adds each two neighbouring products in 16 bits, so two weights may come to 128 at most.
-            largest = np.maximum(np.abs(rotated).max(axis=0), np.abs(rotated[::2] + rotated[1::2]).max(axis=0))
-            scales = np.maximum(largest, 1e-12) / 127
+            bounds = np.maximum(np.abs(rotated).max(axis=0), np.abs(rotated[::2] + rotated[1::2]).max(axis=0))
+            scales = np.maximum(bounds, 1e-12) / 127
             whole = np.rint(rotated / scales).astype(np.int8)
             result = self.op("MatMulIntegerToFloat", quantised, whole, np.float32(1), scales, middle, np.int8(0))
             results.append(self.op("Mul", result, steps))

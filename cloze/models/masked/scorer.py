@@ -1,7 +1,6 @@
 """Scores options with a masked language model, and asks a second one, if it has one, about the doubtful blanks."""
 
 import concurrent.futures
-import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -39,10 +38,8 @@ class MaskedLanguageModel:
     def _read(self, passages: Sequence[Passage]) -> Iterator[Question]:
         pool, flat = concurrent.futures.ThreadPoolExecutor(processor.cores()), itertools.chain.from_iterable
         size = _PASSAGES * processor.cores()
-        with contextlib.ExitStack() as stack:
-            stack.callback(pool.shutdown, cancel_futures=True)
-            total = len(blanks_of(passages))
-            bar = stack.enter_context(progress.bar("Answering", total=total, unit=" questions", delay=3, leave=False))
+        bar = progress.bar("Answering", total=len(blanks_of(passages)), unit=" questions", delay=3, leave=False)
+        try:
             for batch in (passages[start : start + size] for start in range(0, len(passages), size)):
                 read = list(pool.map(lambda passage: first_pass(self.model, passage, {}), batch))
                 list(pool.map(Question.read_phrases, flat(read)))
@@ -50,6 +47,9 @@ class MaskedLanguageModel:
                 list(pool.map(Question.read_pieces, flat(read)))
                 yield from flat(read)
                 bar.update(sum(map(len, read)))
+        finally:
+            bar.close()
+            pool.shutdown(cancel_futures=True)
 
     def _second_pass(self, passage: Passage, questions: Sequence[Question]) -> list[tuple[Question, Question]]:
         """Each doubtful blank as both models see it. The second reads the first's answers in the other blanks."""
