@@ -10,9 +10,12 @@ from cloze.errors import ClozeError
 
 
 def members(model: str) -> list[str]:
-    """The models that `FIRST+SECOND` joins, or the one. A folder comes with its full path."""
-    names = [model] if Path(model).expanduser().exists() or not all(model.split("+")) else model.split("+")
-    return [str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name for name in names]
+    """The models that `FIRST+SECOND` joins, or the one. A folder comes with its full path, which may hold a +."""
+    ends = [plus.start() for plus in re.finditer(r"(?<=.)\+(?=.)", model)] + [len(model)]
+    end = max((end for end in ends if Path(model[:end]).expanduser().exists()), default=ends[0])
+    folder = Path(model[:end]).expanduser()
+    first = str(folder.resolve()) if folder.is_dir() else model[:end]
+    return [first, *members(model[end + 1 :])] if end < len(model) else [first]
 
 
 def short_name(model: str) -> str:

@@ -73,7 +73,9 @@ def test_the_second_model_reads_only_the_doubtful_blanks_among_the_firsts_answer
 
 
 def test_a_plus_in_a_folders_name_is_not_a_pair(roberta, tmp_path):
-    assert cloze.load(shutil.copytree(roberta.name, tmp_path / "a+b")).scorer.second is None
+    folder = shutil.copytree(roberta.name, tmp_path / "a+b" / "c++")
+    assert cloze.load(folder).scorer.second is None
+    assert cloze.load(f"{folder}+{folder}").scorer.second is not None
     with pytest.raises(cloze.ClozeError, match="at most two"):
         cloze.load("+".join([roberta.name] * 3))
 
