@@ -142,7 +142,8 @@ class Smoothing(Group):
 
 @dataclasses.dataclass(frozen=True)
 class States(Group):
-    known_words: int = setting(60_000, "Words that MVR and LSA know: the commonest.", least=1)
+    known_words: int = setting(60_000, "Words that MVR, LSA and PMI know: the commonest.", least=1)
+    stems: int = setting(12_000, "Stems of those that PMI counts. Its size grows as the square.", least=1, most=30_000)
     dimensions: int = setting(300, "Width of LSA's vectors, and k of MVR's dictionary.", least=1)
     smoothing_rates: tuple[float, ...] = setting((1.0, 0.3, 0.05), "MVR's rates.", least=1e-4, most=1)
     directions: int = setting(450, "Canonical directions that MVR's state keeps of each side.", least=1)

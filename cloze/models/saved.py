@@ -19,6 +19,7 @@ KINDS = {
     "gru_predictor": "gru_predictor",
     "stack": "stack.scorer",
     "lsa": "lsa",
+    "pmi": "pmi",
     "interpolation": "interpolation",
     "random": "baselines.chance",
     "reader": "baselines.reader",

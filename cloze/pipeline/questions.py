@@ -45,6 +45,12 @@ class Questions:
         """Where each question's blank is in the corpus."""
         return np.flatnonzero(self.corpus.tokens == BLANK)
 
+    def around(self, chosen: slice, reach: int) -> np.ndarray:
+        """The tokens with each of these blanks in the middle, (blanks, 2 * reach + 1). BOUNDARY pads the passage."""
+        places, edges = self.positions[chosen, None], self.corpus.boundaries
+        after = np.searchsorted(edges, places)
+        return self.corpus.tokens[(places + np.arange(-reach, reach + 1)).clip(edges[after - 1], edges[after])]
+
     def fillings(self, before: int, after: int) -> Iterator[tuple[np.ndarray, list[np.ndarray], np.ndarray]]:
         """For a language model: the tokens before each blank, what each option adds, and the tokens after it."""
         tokens, edges, words = self.corpus.tokens, self.corpus.boundaries, self.corpus.words

@@ -4,7 +4,6 @@ import numpy as np
 
 from cloze.pipeline.questions import Questions
 from cloze.pipeline.vocabulary import UNKNOWN, rarity
-from cloze.pipeline.windows import Sites
 
 _REACH = 300  # tokens
 _BLOCK = 256  # questions
@@ -27,12 +26,10 @@ def repetition(questions: Questions, rows: np.ndarray, vectors: np.ndarray) -> n
     units *= (rows > UNKNOWN)[:, None] / (np.linalg.norm(units, axis=1, keepdims=True) + 1e-9)
     weights = rarity(rows, _COMMON).astype(np.float32)
     rarest = rarest_words(questions, rows)
-    sites, blocks = Sites.of_blanks(questions.corpus, questions.positions), []
-    for start in range(0, len(questions.options), _BLOCK):
-        chosen = np.arange(start, min(start + _BLOCK, len(questions.options)))
-        (words, positions), options = sites.cut(chosen[:, None], 2 * _REACH + 1), rarest[questions.options[chosen]]
-        offsets = (np.arange(words.shape[1]) - positions)[..., None]
-        near = np.exp(-np.abs(offsets) / _SCALES, dtype=np.float32)
+    offsets, blocks = np.arange(-_REACH, _REACH + 1)[:, None], []
+    near = np.exp(-np.abs(offsets) / _SCALES, dtype=np.float32)
+    for chosen in (slice(start, start + _BLOCK) for start in range(0, len(questions.options), _BLOCK)):
+        words, options = questions.around(chosen, _REACH), rarest[questions.options[chosen]]
         same = (words[:, None] == options[..., None]).astype(np.float32)
         distinct, index = np.unique(words, return_inverse=True)
         table = (units[options.ravel()] @ units[distinct].T).reshape(*options.shape, -1)

@@ -1,4 +1,4 @@
-"""MVR, LSA, the two-sided GRU and the stack, trained on the sample and then used as any model is."""
+"""MVR, LSA, PMI, the two-sided GRU and the stack, trained on the sample and then used as any model is."""
 
 import json
 
@@ -27,9 +27,10 @@ FLAGS = """
 --learning_rates=0.02
 --also=sample/princess.json,sample/questions:middle
 --row=LSA: model=lsa
+--row=PMI: model=pmi
 --row=MVR: model=mvr learning_rates=0.5
 --row=GRU: model=gru_predictor hidden_share=0.05
---row=Stack: model=stack parts=GRU,MVR counted=sample/text.txt max_steps=30 learning_rates=3e-3
+--row=Stack: model=stack parts=GRU,MVR,PMI counted=sample/text.txt max_steps=30 learning_rates=3e-3
 --row=Eq 8: model=interpolation parts=MVR,LSA
 """
 
@@ -41,7 +42,7 @@ def rows(cloze):
     return cloze.rows(cloze.folder / "beyond" / "results.json")
 
 
-@pytest.mark.parametrize("name", ["LSA", "MVR", "GRU", "Stack", "Eq 8"])
+@pytest.mark.parametrize("name", ["LSA", "PMI", "MVR", "GRU", "Stack", "Eq 8"])
 def test_each_learns_reloads_and_ignores_its_batch(cloze, rows, sample, name):
     row, model = rows[name], api.load(cloze.folder / "beyond" / rows[name]["model"])
     assert row["accuracy"] > 40 and row["also"]["sample/questions:middle"]["accuracy"] == row["middle"]
@@ -53,7 +54,7 @@ def test_each_learns_reloads_and_ignores_its_batch(cloze, rows, sample, name):
     assert model.score([]) == []
 
 
-@pytest.mark.parametrize("name", ["LSA", "GRU", "Stack"])
+@pytest.mark.parametrize("name", ["LSA", "PMI", "GRU", "Stack"])
 def test_each_beats_chance(cloze, rows, sample, name):
     answers = api.load(cloze.folder / "beyond" / rows[name]["model"]).solve([p for own in sample.values() for p in own])
     assert np.mean([answer.choice == answer.blank.answer for answer in answers]) > 1 / 3
