@@ -20,7 +20,7 @@ class Row:
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return self.settings.mixture.parts if self.kind in ("interpolation", "stack") else ()
+        return self.settings.mixture.parts if self.kind in ("interpolation", "stack", "rereading") else ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Experiment:
                 raise ClozeError(f"Two rows are called {row.name!r}")
             if row.kind == "interpolation" and len(row.parts) != 2:
                 raise ClozeError(f"The row {row.name!r} needs parts=FIRST,SECOND: two earlier rows")
+            if row.kind == "rereading" and len(row.parts) != 1:
+                raise ClozeError(f"The row {row.name!r} needs parts=NAME: one earlier row")
             for part in row.parts:
                 require_known("earlier row", part, earlier)
             earlier.append(row.name)

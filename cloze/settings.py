@@ -176,7 +176,7 @@ class Stacking(Group):
 
 @dataclasses.dataclass(frozen=True)
 class Mixture(Group):
-    parts: tuple[str, ...] = setting((), "Earlier rows: the two that Eq 8 interpolates, or those that a stack uses.")
+    parts: tuple[str, ...] = setting((), "Earlier rows: the two of Eq 8, those of a stack, or the one that is reread.")
     beta: float = setting(0.5, "Beta of Eq 8: the weight of the first part.", least=0, most=1)
 
 

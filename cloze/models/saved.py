@@ -21,6 +21,7 @@ KINDS = {
     "lsa": "lsa",
     "pmi": "pmi",
     "interpolation": "interpolation",
+    "rereading": "rereading.scorer",
     "random": "baselines.chance",
     "reader": "baselines.reader",
     "lstm_lm": "baselines.language_model",

@@ -1,4 +1,4 @@
-"""Builds a masked language model as an ONNX graph whose matrix products are in 8-bit integers.
+"""Builds a language model as an ONNX graph whose matrix products are in 8-bit integers.
 
 Weights have one scale for each output, and activations one for each token. A few activations are far larger than the
 rest, and would leave those no precision. So both sides of each product are first rotated, block by block, with a
@@ -31,8 +31,15 @@ class Graph:
     def __init__(self, weights: Any, data: IO[bytes]) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
+        self.inputs = [
+            helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [name]) for name in ("ids", "places")
+        ]
         self._weights, self._data = weights, data
         self._names = map("t{}".format, itertools.count())
+
+    def input(self, name: str, dtype: type) -> str:
+        self.inputs.append(helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), None))
+        return name
 
     def weight(self, name: str) -> np.ndarray:
         return self._weights.get_tensor(name).astype(np.float32)
@@ -96,8 +103,7 @@ def write_graph(build: Callable[[Graph], tuple[str, str]], weights: Path, path: 
         logits, states = (graph.op("Squeeze", each, [0]) for each in build(graph))
     graph.nodes.append(helper.make_node("LogSoftmax", [logits], ["log_probabilities"]))
     graph.nodes.append(helper.make_node("Identity", [states], ["states"]))
-    inputs = [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, [name]) for name in ("ids", "places")]
     outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in _OUTPUTS]
     versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-    whole = helper.make_graph(graph.nodes, "masked", inputs, outputs, graph.constants)
+    whole = helper.make_graph(graph.nodes, "masked", graph.inputs, outputs, graph.constants)
     path.write_bytes(helper.make_model(whole, opset_imports=versions, ir_version=10).SerializeToString())

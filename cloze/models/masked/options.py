@@ -5,6 +5,7 @@ The numbers here maximise the likelihood of the keys on CLOTH's validation split
 
 import dataclasses
 import math
+from collections.abc import Sequence
 
 SHARPNESS = 0.64
 # Each token earns a credit that grows with its rarity, which its id gives away. A teacher's wrong options are as rare
@@ -14,6 +15,10 @@ RARITY, PER_TOKEN = 0.35, -0.76
 GUESS = (2.3, 0.56)  # a constant, and the weight of `at_mask`
 PIECES = (1.7, 0.36, 0.25)  # the same, and the weight of `chain`
 OPINIONS = (0.6, 0.7)  # the weights of the two models' logits
+
+
+def credit(tokens: Sequence[int]) -> float:
+    return sum(RARITY * math.log(token + 10) + PER_TOKEN for token in tokens)
 
 
 @dataclasses.dataclass
@@ -37,7 +42,7 @@ class Option:
 
     @property
     def credit(self) -> float:
-        return sum(RARITY * math.log(token + 10) + PER_TOKEN for token in self.tokens)
+        return credit(self.tokens)
 
     @property
     def logit(self) -> float:

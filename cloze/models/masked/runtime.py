@@ -1,10 +1,12 @@
-"""Runs a masked language model on ONNX Runtime."""
+"""Runs a pretrained language model on ONNX Runtime."""
 
 import functools
 import importlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 import tokenizers
@@ -20,19 +22,14 @@ _ARCHITECTURES = {"roberta": roberta, "modernbert": modernbert}
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
-class Encoder:
+class Pretrained:
     """Every call is one sequence, with no padding, so a result cannot depend on any other."""
 
-    def __init__(self, name: str) -> None:
-        if (kind := model_config(name)["model_type"]) not in _ARCHITECTURES:
-            raise ClozeError(f"{name} is a {kind} model. cloze runs RoBERTa and ModernBERT, and GPT-2 on its own.")
-        architecture = _ARCHITECTURES[kind]
+    def __init__(self, name: str, architecture: ModuleType) -> None:
         config = model_config(name, tie_word_embeddings=True, **architecture.EXPECTED)
         weights = model_file(name, "model.safetensors")
         self._tokenizer = tokenizers.Tokenizer.from_file(str(model_file(name, "tokenizer.json"))).compile()
-        if (mask := self._tokenizer.token_to_id(architecture.MASK)) is None:
-            raise ClozeError(f"The tokenizer of {name} has no {architecture.MASK}")
-        self.start, self.end, self.mask = config["bos_token_id"], config["eos_token_id"], mask
+        self.start, self.end = config["bos_token_id"], config["eos_token_id"]
         self.longest: int = architecture.longest(config) - 2
 
         def convert(folder: Path) -> None:
@@ -55,7 +52,20 @@ class Encoder:
         """A mask in the text is only text."""
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
+    def run(self, inputs: Mapping[str, Any]) -> list[np.ndarray]:
+        return self._session.run(None, inputs)
+
+
+class Encoder(Pretrained):
+    def __init__(self, name: str) -> None:
+        if (kind := model_config(name)["model_type"]) not in _ARCHITECTURES:
+            raise ClozeError(f"{name} is a {kind} model. cloze runs RoBERTa and ModernBERT, and GPT-2 on its own.")
+        super().__init__(name, architecture := _ARCHITECTURES[kind])
+        if (mask := self._tokenizer.token_to_id(architecture.MASK)) is None:
+            raise ClozeError(f"The tokenizer of {name} has no {architecture.MASK}")
+        self.mask = mask
+
     def predict(self, ids: Sequence[int], places: Sequence[int]) -> list[np.ndarray]:
         """Log-probabilities, (places, vocabulary), and the last states, in a text of at most `longest` tokens."""
         inputs = {"ids": np.array([self.start, *ids, self.end], np.int64), "places": np.array(places, np.int64) + 1}
-        return self._session.run(None, inputs)
+        return self.run(inputs)

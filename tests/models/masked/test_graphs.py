@@ -1,4 +1,4 @@
-"""The 8-bit graphs against RoBERTa and ModernBERT in NumPy."""
+"""The 8-bit graphs against RoBERTa, ModernBERT and Llama in NumPy."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import scipy.special
 
 import cloze
 from cloze.models.masked.runtime import Encoder
+from cloze.models.rereading.decoder import Decoder
 
 IDS, PLACES = [5, 4, 7, 8, 9, 12, 4, 6], [1, 6]
 
@@ -22,11 +23,16 @@ def standard(x):
 
 
 def heads(x):
-    return x.reshape(-1, 2, 16).swapaxes(0, 1)
+    return x.reshape(len(x), -1, 16).swapaxes(0, 1)
 
 
 def attend(q, k, v, allowed=True):
     return np.hstack(scipy.special.softmax(np.where(allowed, q @ k.swapaxes(1, 2) / 4, -np.inf), -1) @ v)
+
+
+def turn(x, theta):
+    turned = (x[..., :8] + 1j * x[..., 8:]) * np.exp(1j * np.outer(range(x.shape[1]), theta ** -(np.arange(8) / 8)))
+    return np.concatenate([turned.real, turned.imag], -1)
 
 
 def roberta_logits(ids, weights):
@@ -54,10 +60,6 @@ def modernbert_logits(ids, weights):
     def norm(x, name):
         return standard(x) * weights[f"{name}.weight"]
 
-    def turn(x, theta):
-        turned = (x[..., :8] + 1j * x[..., 8:]) * np.exp(1j * np.outer(places, theta ** -(np.arange(8) / 8)))
-        return np.concatenate([turned.real, turned.imag], -1)
-
     words, places = weights["model.embeddings.tok_embeddings.weight"], np.arange(len(ids))
     x = norm(words[ids], "model.embeddings.norm")
     for n, theta, reach in ((0, 1000.0, len(ids)), (1, 2.0, 2)):
@@ -69,6 +71,32 @@ def modernbert_logits(ids, weights):
         inner, gate = np.split(dense(norm(x, f"{at}.mlp_norm"), f"{at}.mlp.Wi"), 2, -1)
         x = x + dense(gelu(inner) * gate, f"{at}.mlp.Wo")
     return norm(gelu(dense(norm(x, "model.final_norm"), "head.dense")), "head.norm") @ words.T + weights["decoder.bias"]
+
+
+def llama_logits(ids, weights):
+    def dense(x, name):
+        return x @ weights[f"{name}_proj.weight"].T
+
+    def norm(x, name):
+        return x / np.sqrt((x**2).mean(-1, keepdims=True) + 1e-5) * weights[f"{name}.weight"]
+
+    words = weights["model.embed_tokens.weight"]
+    x = words[ids]
+    for at in (f"model.layers.{n}" for n in range(2)):
+        q, k, v = (heads(dense(norm(x, f"{at}.input_layernorm"), f"{at}.self_attn.{part}")) for part in "qkv")
+        attended = attend(turn(q, 10), turn(k, 10).repeat(2, 0), v.repeat(2, 0), np.tri(len(ids), dtype=bool))
+        x = x + dense(attended, f"{at}.self_attn.o")
+        gate, inner = (dense(norm(x, f"{at}.post_attention_layernorm"), f"{at}.mlp.{part}") for part in ("gate", "up"))
+        x = x + dense(gate * scipy.special.expit(gate) * inner, f"{at}.mlp.down")
+    return norm(x, "model.norm") @ words.T
+
+
+def test_each_branch_of_the_decoder_is_read_as_a_text_of_its_own(llama):
+    branches = [(3, [6, 7, 8]), (3, [9]), (0, [10, 5]), (8, []), (8, [11, 12, 5, 6])]
+    for found, (fork, tokens) in zip(Decoder(llama.name).continuations(IDS, branches), branches, strict=True):
+        rows = scipy.special.log_softmax(llama_logits([0, *IDS[:fork], *tokens], llama.weights), -1)
+        np.testing.assert_allclose(found, rows[fork + np.arange(len(tokens)), tokens], atol=0.15)
+        assert rows.std() > 1
 
 
 @pytest.mark.parametrize(("kind", "logits"), [("roberta", roberta_logits), ("modernbert", modernbert_logits)])
