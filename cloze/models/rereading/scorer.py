@@ -21,7 +21,7 @@ from cloze.models.scorer import Scorer, softmax
 from cloze.passage import Passage
 
 PART = "part"
-WEIGHTS = (0.11, 0.22, 0.35, 0.25)  # of `figures`
+WEIGHTS = (0.15, 0.24, 0.29, 0.3)  # of `figures`
 _ODDS = 5.0  # an option contends unless the leader is this many times as probable
 _CONTENDERS = 4
 _NEXT, _AFTER = 3, 32  # tokens
