@@ -168,7 +168,9 @@ class Prediction(Group):
 class Stacking(Group):
     counted: tuple[str, ...] = setting((), "Corpora whose n-gram counts a stack is given, one set for each.")
     extras: tuple[str, ...] = setting(
-        ("repetition", "word", "states"), "A stack's other perspectives.", choices=("repetition", "word", "states")
+        ("repetition", "word", "states"),
+        "A stack's other perspectives.",
+        choices=("repetition", "likeness", "word", "states"),
     )
     weight_decay: float = setting(0.3, "A stack's decoupled weight decay.", least=0)
     passage_step: int = setting(1, "A stack trains on every Nth labelled passage.", least=1)

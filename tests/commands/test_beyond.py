@@ -22,6 +22,7 @@ FLAGS = """
 --round_steps=24
 --rounds=2
 --negatives=64
+--extras=repetition,likeness,word,states
 --dropout=0
 --rate_boundaries=
 --learning_rates=0.02

@@ -5,7 +5,7 @@ from cloze import Blank, Passage
 from cloze.data.vectors import Vectors
 from cloze.models.gru_predictor import GruPredictor
 from cloze.pipeline.questions import Questions
-from cloze.pipeline.repetition import repetition
+from cloze.pipeline.repetition import likeness, repetition
 from cloze.pipeline.vocabulary import SPECIAL_WORDS, Vocabulary
 from cloze.settings import Arithmetic, Network
 
@@ -27,3 +27,20 @@ def test_repetition_counts_within_the_passage_alone():
     cat, kitten, dog = repetition(questions, rows, vectors)[1]
     np.testing.assert_allclose(np.expm1([cat[:2], dog[:2]]), [[2, 1], [0, 0]], rtol=1e-5)
     assert kitten[4] > max(cat[4], dog[4])
+
+
+def test_likeness_ignores_padding_and_other_passages():
+    two, three = Blank(1, ("cat", "dog")), Blank(2, ("cat", "kitten", "dog"))
+    vectors = np.float32([[0, 0, 0]] * 3 + [[1, 0, 0], [1, 0.6, 0], [0, 0, 1]])
+
+    def figures(*passages):
+        questions = Questions.encode(passages)
+        rows = Vocabulary([*SPECIAL_WORDS, "cat", "kitten", "dog"]).rows(questions.corpus.words)
+        return likeness(questions, rows, vectors)
+
+    alone = Passage("", ("kitten", ""), (two,))
+    first, _, last = figures(alone, Passage("", ("", "dog", ""), (two, three)))
+    np.testing.assert_allclose(first[:2], figures(alone)[0], atol=1e-6)
+    np.testing.assert_allclose(np.exp(last[:, -1]), [2, 1, 2])
+    cat, dog = first[:2, :10].sum(axis=1)
+    assert cat > dog and last[0, 10] > 0.5 > last[2, 10]

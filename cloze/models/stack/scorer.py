@@ -20,7 +20,7 @@ from cloze.ngrams.index import NgramIndex
 from cloze.ngrams.keys import ORDER
 from cloze.passage import Passage, blanks_of
 from cloze.pipeline.questions import ABSENT, Questions
-from cloze.pipeline.repetition import rarest_words, repetition
+from cloze.pipeline.repetition import likeness, rarest_words, repetition
 from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 from cloze.pipeline.windows import Sites
 from cloze.settings import Network, Stacking
@@ -54,6 +54,7 @@ class Perspectives:
             states += [evidence.of_blanks] if "states" in wanted else []
         figures += [np.log1p(counts) for counts in self._counts(questions)]
         figures += [repetition(questions, rows, self.vectors.matrix)] if "repetition" in wanted else []
+        figures += [likeness(questions, rows, self.vectors.matrix)] if "likeness" in wanted else []
         words = rows[rarest_words(questions, rows)][questions.options] if "word" in wanted else UNKNOWN
         return {
             "figures": np.concatenate(figures, -1, dtype=np.float32)[:, None],
