@@ -1,7 +1,7 @@
 """The yardstick of solving_speed.py: transformers, with one pass a passage and an option's pieces averaged at its mask.
 
 It runs in an environment of its own, with torch and transformers. Its arguments are a model and a dtype. It reads
-passages as JSON, and prints the seconds that they took.
+passages as JSON, and prints the seconds and the choices of each.
 """
 
 import json
@@ -27,12 +27,13 @@ def main(name: str, dtype: str) -> None:
             for row, own in zip(rows, pieces, strict=False)
         ]
 
-    warm_up, *passages = json.load(sys.stdin)
-    answer(*warm_up)
-    start = time.perf_counter()
-    for passage in passages:
-        answer(*passage)
-    print(time.perf_counter() - start)
+    results = []
+    for segments, options in json.load(sys.stdin):
+        start = time.perf_counter()
+        choices = answer(segments, options)
+        choices += [0] * (len(options) - len(choices))  # blanks past the model's limit
+        results.append((time.perf_counter() - start, choices))
+    print(json.dumps(results))
 
 
 if __name__ == "__main__":
