@@ -7,6 +7,7 @@ Loading a model and its first passage are not timed.
 """
 
 import json
+import math
 import subprocess
 import sys
 import time
@@ -78,7 +79,10 @@ def plot(points: Sequence[Point], picture: str) -> None:
     for number, (name, group, accuracy, (low, high), rate) in enumerate(points, 1):
         bar, colour = [[accuracy - low], [high - accuracy]], f"C{groups.index(group)}"
         axes.errorbar(rate, accuracy, bar, fmt="o", markersize=4, color=colour, label=f"{number}. {name}")
-        axes.annotate(str(number), (rate, accuracy), (4, 3 if number % 2 else -9), textcoords="offset points", size=8)
+        others = (other for other in points if other.name != name)
+        nearest = min(others, key=lambda other: math.hypot(other.accuracy - accuracy, 8 * math.log(other.speed / rate)))
+        shift, side = (-4, "right") if nearest.speed > rate else (4, "left")
+        axes.annotate(str(number), (rate, accuracy), (shift, -3), textcoords="offset points", size=8, ha=side)
     axes.set(xscale="log", xlabel="Questions a second", ylabel="Accuracy on CLOTH's test split (%)")
     axes.set_title("The pretrained models may have seen CLOTH's passages on the web", size=9)
     axes.grid(alpha=0.3)
