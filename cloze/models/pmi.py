@@ -1,4 +1,4 @@
-"""Scores an option by its pointwise mutual information with the words around it (Woods 2016), over word stems."""
+"""Scores an option by its pointwise mutual information with the words around it, over word stems."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

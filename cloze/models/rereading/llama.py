@@ -1,4 +1,4 @@
-"""A Llama decoder, such as SmolLM2 (Allal et al. 2025), from its published weights."""
+"""A Llama decoder, such as SmolLM2, from its published weights."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
