@@ -143,7 +143,6 @@ class Smoothing(Group):
 @dataclasses.dataclass(frozen=True)
 class States(Group):
     known_words: int = setting(60_000, "Words that MVR, LSA and PMI know: the commonest.", least=1)
-    stems: int = setting(12_000, "Stems of those that PMI counts. Its size grows as the square.", least=1, most=30_000)
     dimensions: int = setting(300, "Width of LSA's vectors, and k of MVR's dictionary.", least=1)
     smoothing_rates: tuple[float, ...] = setting((1.0, 0.3, 0.05), "MVR's rates.", least=1e-4, most=1)
     directions: int = setting(450, "Canonical directions that MVR's state keeps of each side.", least=1)
@@ -155,6 +154,11 @@ class States(Group):
         super().__post_init__()
         if not self.smoothing_rates:
             raise ClozeError("--smoothing_rates needs at least one rate")
+
+
+@dataclasses.dataclass(frozen=True)
+class Association(Group):
+    stems: int = setting(12_000, "Word stems that PMI counts. Its size grows as the square.", least=1, most=30_000)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -195,6 +199,7 @@ class Settings:
     reading: Reading = dataclasses.field(default_factory=Reading)
     smoothing: Smoothing = dataclasses.field(default_factory=Smoothing)
     states: States = dataclasses.field(default_factory=States)
+    association: Association = dataclasses.field(default_factory=Association)
     prediction: Prediction = dataclasses.field(default_factory=Prediction)
     stacking: Stacking = dataclasses.field(default_factory=Stacking)
     mixture: Mixture = dataclasses.field(default_factory=Mixture)

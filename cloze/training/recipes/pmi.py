@@ -34,12 +34,13 @@ class Recipe(TextRecipe):
 
     def _stems(self) -> dict[str, int]:
         """Each known word's row. The commonest stems come first."""
-        counts, given = word_counts(self.background), self.settings.states
+        counts, given = word_counts(self.background), self.settings
         stem, totals = SnowballStemmer("english").stem, collections.Counter[str]()
-        stems = {word: stem(word) for word, _ in counts.most_common(given.known_words)}
+        stems = {word: stem(word) for word, _ in counts.most_common(given.states.known_words)}
         for word, own in stems.items():
             totals[own] += counts[word]
-        rows = {own: row for row, (own, _) in enumerate(totals.most_common(given.stems), len(SPECIAL_WORDS))}
+        ranked = totals.most_common(given.association.stems)
+        rows = {own: row for row, (own, _) in enumerate(ranked, len(SPECIAL_WORDS))}
         return {word: rows[own] for word, own in stems.items() if own in rows}
 
     def _pairs(self, stems: dict[str, int], reach: int, least: int) -> np.ndarray:
