@@ -48,8 +48,7 @@ def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
             attended, hidden = graph.at_masks(attended, hidden)
         hidden = op("Add", hidden, *dense(attended, f"{layer}.self_attn", "o"))
         gate, inner = dense(norm(hidden, f"{layer}.post_attention_layernorm"), f"{layer}.mlp", "gate", "up")
-        hidden = op(
-            "Add", hidden, *dense(op("Mul", op("Mul", op("Sigmoid", gate), gate), inner), f"{layer}.mlp", "down")
-        )
+        silu = op("Mul", op("Sigmoid", gate), gate)
+        hidden = op("Add", hidden, *dense(op("Mul", silu, inner), f"{layer}.mlp", "down"))
     states = norm(hidden, "model.norm")
     return graph.product(states, words), states

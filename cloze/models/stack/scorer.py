@@ -22,7 +22,6 @@ from cloze.passage import Passage, blanks_of
 from cloze.pipeline.questions import ABSENT, Questions
 from cloze.pipeline.repetition import likeness, rarest_words, repetition
 from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
-from cloze.pipeline.windows import Sites
 from cloze.settings import Network, Stacking
 
 WIDTHS = "widths.json"
@@ -63,10 +62,10 @@ class Perspectives:
         }
 
     def _counts(self, questions: Questions) -> list[np.ndarray]:
-        sites = Sites.of_blanks(questions.corpus, questions.positions)
-        around = sites.cut(np.arange(len(questions.options))[:, None], 2 * ORDER - 1)
+        words = questions.around(slice(None), ORDER - 1).astype(np.int32)
+        positions = np.full((len(words), 1), ORDER - 1, np.int32)
         options = np.ascontiguousarray(questions.phrases[questions.options][:, None])
-        return [index.around(*around, options, questions.corpus.hashes)[:, 0] for index in self.indexes]
+        return [index.around(words, positions, options, questions.corpus.hashes)[:, 0] for index in self.indexes]
 
 
 class Stack:
