@@ -47,10 +47,21 @@ class Passage:
     blanks: tuple[Blank, ...]
     level: str | None = None
     """CLOTH's "middle" or "high", or MSR's "last_half", on which nothing is tuned."""
+    word_bank: bool = False
+    """Whether the blanks share one list of options, each of which fills one blank at most."""
 
     def __post_init__(self) -> None:
+        if self.word_bank:
+            self._check_word_bank()
         if len(self.segments) != sum(blank.gaps for blank in self.blanks) + 1:
             raise ClozeError(f"the text has {len(self.segments) - 1} blanks, but {len(self.blanks)} sets of options")
+
+    def _check_word_bank(self) -> None:
+        if len({blank.options for blank in self.blanks}) != 1:
+            raise ClozeError("the blanks of a passage with a word bank must all have the same options")
+        words = self.blanks[0].options
+        if len(words) < len(self.blanks):
+            raise ClozeError(f"the word bank has {len(words)} words for {len(self.blanks)} blanks")
 
     def single_gaps(self) -> "Passage":
         """The same text with a blank for each gap, which is what models read."""

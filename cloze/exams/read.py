@@ -8,6 +8,7 @@ import charset_normalizer
 
 from cloze.errors import ClozeError
 from cloze.exams import keys, plain, records, spreadsheet, word
+from cloze.exams.exam import Exam
 from cloze.passage import Passage
 
 MOST_BYTES = 200_000_000
@@ -41,6 +42,29 @@ def parse(text: str, name: str = "exam") -> list[Passage]:
     if not passages:
         raise ClozeError(f"{name}: found no questions. Options are written like '1. A. go  B. goes  C. went'.")
     return passages
+
+
+def read_exam(path: str | os.PathLike[str], key: str | os.PathLike[str] | None = None) -> Exam:
+    """Like `read`, with the items that were left out."""
+    exam = exam_from_bytes(load_bytes(Path(path)), str(path))
+    return with_key(exam, load_bytes(Path(key)), str(key)) if key else exam
+
+
+def exam_from_bytes(content: bytes, name: str) -> Exam:
+    return exam_from_text(decode(content, name), name)
+
+
+def exam_from_text(text: str, name: str = "exam") -> Exam:
+    return Exam(tuple(parse(text, name)))
+
+
+def with_key(exam: Exam, content: bytes, name: str) -> Exam:
+    return Exam(tuple(keys.apply_file(exam.passages, decode(content, name), name)), exam.left_out)
+
+
+def load_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
 
 
 def load_text(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""The first stage of reading: each file format gives lines, cells or questions."""
