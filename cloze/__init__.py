@@ -7,7 +7,7 @@
 
 from cloze.errors import ClozeError
 from cloze.exams.read import parse, read
-from cloze.model import Answer, Model, load
+from cloze.models.solver import Answer, Model, load
 from cloze.passage import Blank, Passage
 
 __all__ = ["Answer", "Blank", "ClozeError", "Model", "Passage", "load", "parse", "read"]

@@ -1,4 +1,4 @@
-"""`cloze NAME ...` runs `python -m cloze.NAME ...`."""
+"""`cloze NAME ...` runs the command in cloze/commands/NAME.py."""
 
 import importlib
 import sys
@@ -7,6 +7,11 @@ from cloze.errors import ClozeError, require_known
 
 COMMANDS = {
     "solve": "answer an exam and check its key",
+    "read": "show how an exam file is understood, with no model",
+    "mark": "mark a class's answer sheet",
+    "export": "write an exam for Word, Moodle, Canvas or a spreadsheet",
+    "write": "write a cloze exam from a text",
+    "serve": "open a page that does all of these in the browser",
     "train": "train the rows of an experiment and print its table",
     "evaluate": "measure a model's accuracy",
     "compare": "compare the errors of models, and of pupils",
@@ -24,7 +29,7 @@ def main() -> None:
         require_known("command", name, COMMANDS)
     except ClozeError as error:
         sys.exit(f"error: {error}")
-    importlib.import_module(f"cloze.{name}").main()
+    importlib.import_module(f"cloze.commands.{name}").main()
 
 
 if __name__ == "__main__":

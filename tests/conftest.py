@@ -11,9 +11,9 @@ import hypothesis
 import pytest
 
 from cloze.data import datasets
-from cloze.data.corpus import Corpus, join
-from cloze.data.tokenizer import Tokenizer
 from cloze.tensorflow_setup import import_tensorflow
+from cloze.text.corpus import Corpus, join
+from cloze.text.tokenizer import Tokenizer
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "cloze" / "sample"
@@ -40,11 +40,10 @@ def corpus_of():
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real data beside the checkout."""
-    folder = ROOT.parent / "shared"
-    if not (folder / "data" / "CLOTH.zip").exists():
-        pytest.skip("needs the real data in ../shared/data")
-    return folder
+    """The folder that CLOZE_TEST_DATA names. Its data/ is a --data_dir with the real datasets."""
+    if not os.environ.get("CLOZE_TEST_DATA"):
+        pytest.skip("needs the real data: set CLOZE_TEST_DATA to a folder that holds data/CLOTH.zip and the rest")
+    return Path(os.environ["CLOZE_TEST_DATA"]).resolve()
 
 
 @pytest.fixture(scope="session")

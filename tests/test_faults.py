@@ -14,15 +14,15 @@ import pytest
 
 import cloze as api
 from cloze import ClozeError, storage
-from cloze.data.corpus import Corpus
 from cloze.data.documents import read_documents
 from cloze.data.store import tokenise
+from cloze.text.corpus import Corpus
 
 BUILD = """
 import os, random, signal, sys, time
 from pathlib import Path
 from cloze import storage
-from cloze.data.corpus import Corpus
+from cloze.text.corpus import Corpus
 from cloze.ngrams.build import build_index
 
 def build(root):

@@ -9,11 +9,11 @@ import docx
 import pytest
 
 import cloze
-from cloze.cli import flagfiles
+from cloze.commands.common import flagfiles
 from cloze.data import completions, datasets, msr
 from cloze.data.documents import read_documents
-from cloze.data.vectors import Vectors
 from cloze.exams import pupils
+from cloze.text.vectors import Vectors
 
 EXAM = "One ____ two (2) ____.\n1. A. a  B. b\n2. A. c  B. d\n"
 PIECES = [

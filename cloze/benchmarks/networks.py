@@ -12,8 +12,8 @@ from cloze.benchmarks.measure import Figure, private_memory, rates
 from cloze.data.store import Store
 from cloze.models.mpnet.scorer import MPNet
 from cloze.passage import Passage
-from cloze.pipeline.batches import BATCH
 from cloze.settings import Arithmetic, Network, Settings
+from cloze.text.batches import BATCH
 from cloze.training.devices import Devices
 from cloze.training.recipes.mpnet import Recipe
 from cloze.training.step import Stepper

@@ -11,12 +11,12 @@ import numpy as np
 from cloze import storage
 from cloze.benchmarks.measure import Figure, private_memory, rates
 from cloze.data.catalog import Catalog
-from cloze.data.corpus import BOUNDARY, Corpus
 from cloze.data.store import describe_corpus, tokenise
-from cloze.data.tokenizer import Tokenizer, nltk_tokens
 from cloze.errors import ClozeError
 from cloze.ngrams.build import build_index
 from cloze.ngrams.index import CONTEXTS, NgramIndex
+from cloze.text.corpus import BOUNDARY, Corpus
+from cloze.text.tokenizer import Tokenizer, nltk_tokens
 
 _COMPARED_EVERY = 20
 

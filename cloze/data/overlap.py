@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from cloze.data.corpus import Corpus
+from cloze.text.corpus import Corpus
 
 JACCARD = 0.85
 CONTAINMENT = 0.3

@@ -12,14 +12,14 @@ import numpy as np
 from cloze import progress, storage
 from cloze.data import datasets, files, overlap
 from cloze.data.catalog import Catalog
-from cloze.data.corpus import Corpus, join, write_corpus
-from cloze.data.tokenizer import Tokenizer
-from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
 from cloze.ngrams.build import build_index
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import LEVELS, Passage, answers
 from cloze.settings import Sources
+from cloze.text.corpus import Corpus, join, write_corpus
+from cloze.text.tokenizer import Tokenizer
+from cloze.text.vectors import Vectors
 
 TRAINING_PASSAGES, RANDOM_VECTORS = "train", "random"
 

@@ -7,8 +7,8 @@ from typing import Any
 import keras
 from keras import ops
 
-from cloze.data.corpus import BOUNDARY
 from cloze.settings import Arithmetic
+from cloze.text.corpus import BOUNDARY
 
 # Keras' GRUs apply the mask that they are given, and then warn that they do not pass it on. Masks here are explicit.
 warnings.filterwarnings("ignore", r"Layer '\w+' \(of type (GRU|Bidirectional)\) was passed an input with a mask")
@@ -42,7 +42,7 @@ def encode_context(embed: Callable[[Any], Any], words: Any, units: int, dropout:
     real = ops.not_equal(words, BOUNDARY)
     if arithmetic.kernels != "tuned":
         return ContextEncoder(units, dropout, name="context")(embed(words), real)
-    from cloze.layers.tuned.encoders import DistinctWords, TunedContextEncoder
+    from cloze.layers.kernels.encoders import DistinctWords, TunedContextEncoder
 
     distinct, index = DistinctWords()(words)
     return TunedContextEncoder(units, dropout, dtype=arithmetic.policy, name="context")(embed(distinct), real, index)

@@ -4,8 +4,8 @@ import math
 
 import tensorflow as tf
 
+from cloze.layers.kernels.fusion import fused
 from cloze.layers.pointer import IMPOSSIBLE
-from cloze.layers.tuned.fusion import fused
 
 _FLAT = 200  # up to about this rank, words are sampled equally often; after it, by Zipf's law
 

@@ -5,22 +5,22 @@ from pathlib import Path
 
 from cloze import storage
 from cloze.errors import require_known
-from cloze.models.hub import members, model_config
+from cloze.models.pretrained.hub import members, model_config
 from cloze.models.scorer import Scorer
 from cloze.tensorflow_setup import import_tensorflow
 
 DESCRIPTION = "model.json"
 KINDS = {
     "mpnet": "mpnet.scorer",
-    "masked": "masked.scorer",
-    "gpt2": "gpt2",
-    "kneser_ney": "kneser_ney",
+    "masked": "pretrained.masked.scorer",
+    "gpt2": "pretrained.decoders.scorer",
+    "kneser_ney": "kneser_ney.scorer",
     "mvr": "mvr.scorer",
-    "gru_predictor": "gru_predictor",
+    "gru_predictor": "gru_predictor.scorer",
     "stack": "stack.scorer",
-    "lsa": "lsa",
-    "pmi": "pmi",
-    "interpolation": "interpolation",
+    "lsa": "lsa.scorer",
+    "pmi": "pmi.scorer",
+    "interpolation": "interpolation.scorer",
     "rereading": "rereading.scorer",
     "random": "baselines.chance",
     "reader": "baselines.reader",

@@ -12,8 +12,8 @@ import numba
 import numpy as np
 
 from cloze import progress, storage
-from cloze.data.corpus import BOUNDARY, Corpus
 from cloze.ngrams.keys import ORDER, extend, key, top
+from cloze.text.corpus import BOUNDARY, Corpus
 
 SHARD_KEYS = 1 << 28
 """N-grams in a shard, at most and on average. Each takes 8 bytes."""

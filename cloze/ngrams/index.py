@@ -8,8 +8,8 @@ import numba
 import numpy as np
 
 from cloze import storage
-from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.ngrams.keys import ORDER, extend, key, top
+from cloze.text.corpus import BLANK, BOUNDARY
 
 CONTEXTS = tuple((before, around - before) for around in range(ORDER) for before in range(around + 1))
 """The 15 n-grams that cover an option, as (words before it, words after it)."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cloze.data.corpus import BLANK, BOUNDARY, Corpus
+from cloze.text.corpus import BLANK, BOUNDARY, Corpus
 
 _END, _START = BOUNDARY, BLANK  # a corpus has no blanks, so that id is free
 _FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])

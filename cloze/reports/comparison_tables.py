@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cloze.passage import LETTERS
-from cloze.reports import inert
+from cloze.reports import escaping
 from cloze.reports.tables import figures, paired, table
 
 _SHOWN = 30  # questions
@@ -19,7 +19,7 @@ def summary(comparison: Mapping[str, Any], style: str = "simple") -> str:
     parts.append(table(list(map(_model, models)), style))
     if comparison["pairs"]:
         parts.append(table(list(map(_pair, comparison["pairs"])), style))
-    return inert.printable("\n\n".join(parts)) + "\n"
+    return escaping.printable("\n\n".join(parts)) + "\n"
 
 
 def as_text(comparison: Mapping[str, Any]) -> str:
@@ -31,13 +31,13 @@ def as_text(comparison: Mapping[str, Any]) -> str:
         return summary(comparison)
     heading = f"The hardest {min(_SHOWN, len(missed))} questions. --format=csv lists them all."
     rows = table([_question(question) for question in missed[:_SHOWN]])
-    return f"{summary(comparison)}\n{heading}\n\n{inert.printable(rows)}\n"
+    return f"{summary(comparison)}\n{heading}\n\n{escaping.printable(rows)}\n"
 
 
 def as_csv(comparison: Mapping[str, Any]) -> str:
     rows, file = [_question(question) for question in comparison["questions"]], io.StringIO()
     lines = [list(rows[0]), *(row.values() for row in rows)]
-    csv.writer(file, lineterminator="\n").writerows(map(inert.cell, line) for line in lines)
+    csv.writer(file, lineterminator="\n").writerows(map(escaping.cell, line) for line in lines)
     return file.getvalue()
 
 

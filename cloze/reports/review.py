@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cloze.model import Answer
+from cloze.models.solver import Answer
 from cloze.passage import LETTERS
 
 REJECTED_BELOW = 0.15

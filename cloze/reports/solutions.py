@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cloze.model import Answer
 from cloze.models.explanation import Explanation
+from cloze.models.solver import Answer
 from cloze.passage import LETTERS, Passage, parts_of
-from cloze.reports import inert, review
+from cloze.reports import escaping, review
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,7 +67,7 @@ def as_text(solution: Solution) -> str:
         lines.append("")
     concerns = [f"  {place}: {concern}" for place, concern in solution.concerns()]
     lines += [*filter(None, [review.verdict(solution.answers)]), *(["Look again at:", *concerns] if concerns else [])]
-    return inert.printable("\n".join(lines).rstrip() + "\n")
+    return escaping.printable("\n".join(lines).rstrip() + "\n")
 
 
 def _explained(explanation: Explanation) -> Iterator[str]:
@@ -108,9 +108,9 @@ def as_csv(solution: Solution) -> str:
     )
     writer.writeheader()
     for record in _records(solution):
-        row = {name: record[name] for name in columns} | {"concerns": inert.printable(" ".join(record["concerns"]))}
+        row = {name: record[name] for name in columns} | {"concerns": escaping.printable(" ".join(record["concerns"]))}
         for letter, option, probability in zip(letters, record["options"], record["probabilities"], strict=False):
-            row |= {letter: inert.cell(option), f"p({letter})": f"{probability:.4f}"}
+            row |= {letter: escaping.cell(option), f"p({letter})": f"{probability:.4f}"}
         writer.writerow(row)
     return file.getvalue()
 
@@ -120,7 +120,7 @@ def as_html(solution: Solution) -> str:
 
     source = Path(__file__).with_name("solution.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return inert.printable(template.render(solution=solution, filled=_filled, review=review, letters=LETTERS)) + "\n"
+    return escaping.printable(template.render(solution=solution, filled=_filled, review=review, letters=LETTERS)) + "\n"
 
 
 FORMATS = {"text": as_text, "jsonl": as_jsonl, "csv": as_csv, "html": as_html}

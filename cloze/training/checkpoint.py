@@ -7,9 +7,9 @@ import keras
 import numpy as np
 
 from cloze import storage
-from cloze.models.weights import learned_weights
 from cloze.training.devices import Devices
 from cloze.training.step import Stepper
+from cloze.training.weights import learned_weights
 
 
 @dataclasses.dataclass

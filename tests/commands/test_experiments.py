@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from absl import flags
 
-from cloze import report
-from cloze.cli import flagfiles, rows
+from cloze.commands import report
+from cloze.commands.common import flagfiles, rows
 from cloze.models import saved
 from cloze.passage import Blank, Passage
 

@@ -8,9 +8,9 @@ import pytest
 import cloze
 from cloze.data import overlap
 from cloze.data.catalog import Catalog
-from cloze.data.corpus import Corpus
 from cloze.data.store import Store, describe_corpus
 from cloze.errors import ClozeError
+from cloze.text.corpus import Corpus
 
 
 def test_both_measures_match_their_definitions(corpus_of, monkeypatch):

@@ -8,10 +8,10 @@ import pytest
 
 from cloze.data.datasets import read_questions
 from cloze.data.documents import read_documents
-from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
 from cloze.exams.read import parse
 from cloze.passage import LEVELS
+from cloze.text.vectors import Vectors
 
 RECORD = {"article": "I  _  tea and _.", "options": [["like", "are"], ["cake", "go", "put up with"]], "answers": "AA"}
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cloze.data import documents
-from cloze.data.corpus import BLANK, BLANK_MARK
-from cloze.data.tokenizer import Tokenizer, nltk_tokens
+from cloze.text.corpus import BLANK, BLANK_MARK
+from cloze.text.tokenizer import Tokenizer, nltk_tokens
 
 
 def tokens(text):

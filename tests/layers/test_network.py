@@ -12,11 +12,11 @@ import pytest
 import tensorflow as tf
 
 from cloze import processor
-from cloze.layers.tuned.encoders import TunedContextEncoder
+from cloze.layers.kernels.encoders import TunedContextEncoder
 from cloze.models.mpnet import network
-from cloze.models.weights import learned_weights
 from cloze.settings import Arithmetic, Network
 from cloze.training.step import cross_entropy
+from cloze.training.weights import learned_weights
 
 SMALL = Network(hidden_units=6, filters=5, tuned_words=7, dropout=0)
 STOCK, TUNED = Arithmetic("stock", "float32"), Arithmetic("tuned", "float32")
@@ -168,7 +168,7 @@ sys.modules["tensorflow"] = None
 import keras
 import numpy as np
 from cloze.models.mpnet import network
-from cloze.models.weights import learned_weights
+from cloze.training.weights import learned_weights
 from cloze.settings import Arithmetic, Network
 stored = dict(np.load(sys.argv[1]))
 settings = Network(hidden_units=6, filters=5, tuned_words=7)

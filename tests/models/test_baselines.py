@@ -5,11 +5,11 @@ import tensorflow as tf
 
 from cloze.layers.softmax import log_probabilities, sampled_log_probabilities
 from cloze.models.baselines.reader import Reader
-from cloze.models.weights import learned_weights
-from cloze.pipeline.passages import WholePassages
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import initial_vectors
+from cloze.models.baselines.whole_passages import WholePassages
 from cloze.settings import Arithmetic, Baseline
+from cloze.text.questions import Questions
+from cloze.text.vocabulary import initial_vectors
+from cloze.training.weights import learned_weights
 
 
 def test_the_sampled_softmax_estimates_the_whole_one():

@@ -7,15 +7,15 @@ import scipy.signal
 import tensorflow as tf
 
 from cloze import Blank, Passage
-from cloze.data.vectors import Vectors
-from cloze.layers.smooths import Smooths
+from cloze.models.mvr.adagrad import RowAdagrad
 from cloze.models.mvr.cca import Moments, canonical
 from cloze.models.mvr.dictionary import Learner
+from cloze.models.mvr.layers import Smooths
 from cloze.models.mvr.scorer import MVR
-from cloze.pipeline.text import Text, commonest
-from cloze.pipeline.vocabulary import SPECIAL_WORDS
+from cloze.models.word_prediction.windows import Text, commonest
 from cloze.settings import Prediction, States
-from cloze.training.adagrad import RowAdagrad
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import SPECIAL_WORDS
 
 K, WIDTH = 3, 10
 

@@ -3,9 +3,9 @@ import pytest
 
 import cloze as api
 from cloze import Blank, Passage
-from cloze.models import pmi
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import SPECIAL_WORDS
+from cloze.models.pmi import scorer as pmi
+from cloze.text.questions import Questions
+from cloze.text.vocabulary import SPECIAL_WORDS
 from cloze.training.recipes.pmi import _count, _table
 
 

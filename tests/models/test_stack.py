@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from cloze import Blank, Passage
-from cloze.data.vectors import Vectors
-from cloze.models.gru_predictor import GruPredictor
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.repetition import likeness, repetition
-from cloze.pipeline.vocabulary import SPECIAL_WORDS, Vocabulary
+from cloze.models.gru_predictor.scorer import GruPredictor
+from cloze.models.stack.repetition import likeness, repetition
 from cloze.settings import Arithmetic, Network
+from cloze.text.questions import Questions
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import SPECIAL_WORDS, Vocabulary
 
 
 @pytest.mark.parametrize("kernels", ["stock", "tuned"])

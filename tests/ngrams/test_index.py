@@ -3,9 +3,9 @@ import collections
 import numpy as np
 import pytest
 
-from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.ngrams.build import build_index
 from cloze.ngrams.index import CONTEXTS, NgramIndex
+from cloze.text.corpus import BLANK, BOUNDARY
 
 
 @pytest.fixture(scope="module")

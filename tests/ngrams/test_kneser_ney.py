@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from cloze.models.kneser_ney import NgramLanguageModel
+from cloze.models.kneser_ney.scorer import NgramLanguageModel
 from cloze.ngrams.arpa import write_arpa
 from cloze.ngrams.kneser_ney import discounts, estimate
 from cloze.ngrams.probing import write_probing

@@ -25,7 +25,7 @@ class Perspective(keras.layers.Layer):
     """
 
     faster: ClassVar[str | None] = None
-    """The module in cloze.layers.tuned that holds a subclass with the same weights and results, if there is one."""
+    """The module in cloze.layers.kernels that holds a subclass with the same weights and results, if there is one."""
 
     def __init__(self, settings: Network | dict[str, Any], **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -38,7 +38,7 @@ class Perspective(keras.layers.Layer):
 def find(name: str, *, tuned: bool = False) -> type[Perspective]:
     require_known("perspective", name, [module.name for module in pkgutil.iter_modules(__path__)])
     found = _defined_in(f"{__name__}.{name}")
-    return _defined_in(f"cloze.layers.tuned.{found.faster}") if tuned and found.faster else found
+    return _defined_in(f"cloze.layers.kernels.{found.faster}") if tuned and found.faster else found
 
 
 def _defined_in(module: str) -> type[Perspective]:

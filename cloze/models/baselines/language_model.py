@@ -9,16 +9,16 @@ import numpy as np
 import tensorflow as tf
 
 from cloze import hardware
-from cloze.data.corpus import BLANK, BOUNDARY
-from cloze.data.vectors import Vectors
 from cloze.layers.softmax import log_probabilities
 from cloze.models.baselines.reader import embedding
 from cloze.models.scorer import softmax
-from cloze.models.weights import load_weights
 from cloze.passage import Passage
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import Vocabulary
 from cloze.settings import Arithmetic, Baseline
+from cloze.text.corpus import BLANK, BOUNDARY
+from cloze.text.questions import Questions
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import Vocabulary
+from cloze.training.weights import load_weights
 
 _BEFORE, _AFTER = 24, 10  # tokens
 _BATCH = 256

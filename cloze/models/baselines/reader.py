@@ -13,18 +13,18 @@ import tensorflow as tf
 from keras import ops
 
 from cloze import hardware
-from cloze.data.corpus import BOUNDARY
-from cloze.data.vectors import Vectors
-from cloze.layers.baselines import BilinearAttention, MeanVectorScores
 from cloze.layers.embedding import WordEmbedding
 from cloze.layers.encoders import Beside, encode_context
-from cloze.models.weights import load_weights
+from cloze.models.baselines.layers import BilinearAttention, MeanVectorScores
+from cloze.models.baselines.whole_passages import WholePassages
 from cloze.passage import Passage, blanks_of
-from cloze.pipeline.batches import Batcher
-from cloze.pipeline.passages import WholePassages
-from cloze.pipeline.questions import ABSENT, Questions
-from cloze.pipeline.vocabulary import SPECIAL_WORDS, Vocabulary
 from cloze.settings import Arithmetic, Baseline
+from cloze.text.batches import Batcher
+from cloze.text.corpus import BOUNDARY
+from cloze.text.questions import ABSENT, Questions
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import SPECIAL_WORDS, Vocabulary
+from cloze.training.weights import load_weights
 
 
 def embedding(settings: Baseline, vectors: Vectors) -> WordEmbedding:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import keras
 import numpy as np
 
-from cloze.data.corpus import BOUNDARY
 from cloze.models.explanation import Explanation, Support
 from cloze.ngrams.index import CONTEXTS
 from cloze.passage import Blank
-from cloze.pipeline.batches import Batches, spell
-from cloze.pipeline.questions import ABSENT
+from cloze.text.batches import Batches, spell
+from cloze.text.corpus import BOUNDARY
+from cloze.text.questions import ABSENT
 
 
 def explain(network: keras.Model, batches: Batches, blanks: Sequence[Blank]) -> list[Explanation]:

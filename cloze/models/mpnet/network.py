@@ -8,14 +8,14 @@ import keras
 import numpy as np
 from keras import ops
 
-from cloze.data.corpus import BOUNDARY
 from cloze.layers import perspectives
 from cloze.layers.embedding import WordEmbedding
 from cloze.layers.encoders import CandidateEncoder, encode_context
 from cloze.layers.pointer import GatedPointer
 from cloze.ngrams.index import CONTEXTS
-from cloze.pipeline.vocabulary import SPECIAL_WORDS
 from cloze.settings import Arithmetic, Network
+from cloze.text.corpus import BOUNDARY
+from cloze.text.vocabulary import SPECIAL_WORDS
 
 
 def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> keras.Model:
@@ -40,8 +40,8 @@ def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> ker
     real, units = _real(words), settings.hidden_units
     states = encode_context(embed, words, units, settings.dropout, arithmetic)
     if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
-        from cloze.layers.tuned import encoders
-        from cloze.layers.tuned.pointer import TunedPointer
+        from cloze.layers.kernels import encoders
+        from cloze.layers.kernels.pointer import TunedPointer
 
         distinct, steps, index = encoders.DistinctOptions()(options)
         candidates = encoders.TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)

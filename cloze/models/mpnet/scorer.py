@@ -11,17 +11,17 @@ import numpy as np
 import tensorflow as tf
 
 from cloze import hardware
-from cloze.data.vectors import Vectors
 from cloze.models.explanation import Explanation
 from cloze.models.mpnet import network
 from cloze.models.mpnet.explain import explain
-from cloze.models.weights import load_weights
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import Passage, blanks_of
-from cloze.pipeline.batches import BATCH, Batches
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.vocabulary import Vocabulary
 from cloze.settings import Arithmetic, Network
+from cloze.text.batches import BATCH, Batches
+from cloze.text.questions import Questions
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import Vocabulary
+from cloze.training.weights import load_weights
 
 NGRAMS = "ngrams"
 

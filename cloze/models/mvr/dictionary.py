@@ -7,10 +7,10 @@ import numpy as np
 import scipy.linalg
 import tensorflow as tf
 
-from cloze.data.corpus import BOUNDARY
-from cloze.layers.smooths import Smooths
 from cloze.models.mvr.cca import Moments, canonical, whitener
-from cloze.pipeline.vocabulary import UNKNOWN
+from cloze.models.mvr.layers import Smooths
+from cloze.text.corpus import BOUNDARY
+from cloze.text.vocabulary import UNKNOWN
 
 _RIDGE = 1e-3
 _FREQUENT = 1e-3  # as a share of the text
@@ -28,7 +28,7 @@ class Views:
 
 
 class Learner:
-    """Its batches are those of `cloze.pipeline.text.Text`. `frequencies` are the words'."""
+    """Its batches are those of `cloze.models.word_prediction.windows.Text`. `frequencies` are the words'."""
 
     def __init__(self, smooths: Smooths, frequencies: np.ndarray, directions: int) -> None:
         self._smooths, self._frequencies, self._directions = smooths, frequencies, directions

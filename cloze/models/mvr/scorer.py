@@ -8,11 +8,11 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from cloze.data.vectors import Vectors
-from cloze.layers.smooths import Smooths, State
-from cloze.models.predictor import WordPredictor
-from cloze.models.weights import load_weights
+from cloze.models.mvr.layers import Smooths, State
+from cloze.models.word_prediction.predictor import WordPredictor
 from cloze.settings import States
+from cloze.text.vectors import Vectors
+from cloze.training.weights import load_weights
 
 _NOISE = 5  # negatives for each target, in weight
 

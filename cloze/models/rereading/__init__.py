@@ -1,1 +1,1 @@
-"""A left-to-right language model that reads on from the blanks where another model is in doubt."""
+"""Rereading: a left-to-right model revises the doubtful blanks of another model."""

@@ -14,9 +14,9 @@ import numpy as np
 
 from cloze import processor, progress
 from cloze.models import saved
-from cloze.models.masked.layout import Layout
-from cloze.models.masked.options import credit
-from cloze.models.rereading.decoder import Decoder
+from cloze.models.pretrained.decoders.decoder import Decoder
+from cloze.models.pretrained.masked.layout import Layout
+from cloze.models.pretrained.masked.options import credit
 from cloze.models.scorer import Scorer, softmax
 from cloze.passage import Passage
 

@@ -11,18 +11,18 @@ import numpy as np
 import tensorflow as tf
 
 from cloze import storage
-from cloze.data.vectors import Vectors
 from cloze.models import saved
 from cloze.models.evidence import Evidence
 from cloze.models.stack import network
-from cloze.models.weights import load_weights
+from cloze.models.stack.repetition import likeness, rarest_words, repetition
 from cloze.ngrams.index import NgramIndex
 from cloze.ngrams.keys import ORDER
 from cloze.passage import Passage, blanks_of
-from cloze.pipeline.questions import ABSENT, Questions
-from cloze.pipeline.repetition import likeness, rarest_words, repetition
-from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
 from cloze.settings import Network, Stacking
+from cloze.text.questions import ABSENT, Questions
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import UNKNOWN, Vocabulary
+from cloze.training.weights import load_weights
 
 WIDTHS = "widths.json"
 _BATCH = 4096  # questions

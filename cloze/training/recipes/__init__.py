@@ -12,13 +12,13 @@ import filelock
 import numpy as np
 
 from cloze import storage
-from cloze.data.corpus import Corpus
 from cloze.data.store import Store, content, describe_corpus
 from cloze.models import saved
 from cloze.models.evidence import Evidence
 from cloze.models.scorer import by_blank
 from cloze.passage import Passage
 from cloze.settings import Settings
+from cloze.text.corpus import Corpus
 from cloze.training.devices import Devices
 
 _load = functools.lru_cache(1)(saved.load)  # a row may be scored on several tests, and some models are slow to open

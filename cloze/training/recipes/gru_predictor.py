@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cloze.data.corpus import RESERVED_WORDS
-from cloze.models.gru_predictor import GruPredictor
-from cloze.pipeline.questions import ABSENT, Questions
-from cloze.pipeline.text import Text, word_counts
-from cloze.pipeline.vocabulary import Vocabulary
+from cloze.models.gru_predictor.scorer import GruPredictor
+from cloze.models.word_prediction.windows import Text, word_counts
 from cloze.settings import flatten
+from cloze.text.corpus import RESERVED_WORDS
+from cloze.text.questions import ABSENT, Questions
+from cloze.text.vocabulary import Vocabulary
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.recipes.text import TextRecipe
 from cloze.training.step import Stepper, Task

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cloze import storage
-from cloze.models.interpolation import PARTS, interpolate
+from cloze.models.interpolation.scorer import PARTS, interpolate
 from cloze.passage import Passage
 from cloze.settings import flatten
 from cloze.training.recipes import BaseRecipe

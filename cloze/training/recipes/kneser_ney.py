@@ -6,11 +6,11 @@ from typing import Any
 
 from cloze import storage
 from cloze.data import files
-from cloze.data.corpus import Corpus
-from cloze.models.kneser_ney import QUERIED, import_kenlm
+from cloze.models.kneser_ney.scorer import QUERIED, import_kenlm
 from cloze.ngrams.arpa import write_arpa
 from cloze.ngrams.kneser_ney import estimate
 from cloze.ngrams.probing import write_probing
+from cloze.text.corpus import Corpus
 from cloze.training.recipes import BaseRecipe
 
 

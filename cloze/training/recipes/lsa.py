@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from cloze.data.corpus import Corpus
-from cloze.data.vectors import Vectors
-from cloze.pipeline.text import commonest
-from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
+from cloze.models.word_prediction.windows import commonest
+from cloze.text.corpus import Corpus
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import UNKNOWN, Vocabulary
 from cloze.training.recipes.text import TextRecipe
 
 

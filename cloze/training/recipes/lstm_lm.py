@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from cloze.data.corpus import BLANK, BOUNDARY, Corpus
 from cloze.data.store import TRAINING_PASSAGES
 from cloze.layers.softmax import sampled_log_probabilities
 from cloze.models.baselines.language_model import LanguageModel
-from cloze.pipeline.stream import stream
+from cloze.models.mpnet.stream import stream
 from cloze.settings import flatten
+from cloze.text.corpus import BLANK, BOUNDARY, Corpus
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.step import Batch, Stepper, Task
 

@@ -9,10 +9,10 @@ import tensorflow as tf
 from cloze import storage
 from cloze.models.mpnet.network import needs_counts
 from cloze.models.mpnet.scorer import NGRAMS, MPNet
-from cloze.pipeline.batches import Batcher
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.stream import Sampler, mpnet_stream
+from cloze.models.mpnet.stream import Sampler, mpnet_stream
 from cloze.settings import flatten
+from cloze.text.batches import Batcher
+from cloze.text.questions import Questions
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.step import Batch, Stepper, Task, cross_entropy
 

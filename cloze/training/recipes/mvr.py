@@ -12,12 +12,12 @@ import numpy as np
 import tensorflow as tf
 
 from cloze import progress, storage
-from cloze.data.vectors import Vectors
+from cloze.models.mvr.adagrad import RowAdagrad
 from cloze.models.mvr.dictionary import Learner
 from cloze.models.mvr.scorer import MVR
-from cloze.pipeline.text import Text, commonest
+from cloze.models.word_prediction.windows import Text, commonest
 from cloze.settings import flatten
-from cloze.training.adagrad import RowAdagrad
+from cloze.text.vectors import Vectors
 from cloze.training.devices import Devices
 from cloze.training.recipes.network import LoopRecipe
 from cloze.training.recipes.text import TextRecipe

@@ -11,15 +11,15 @@ import tensorflow as tf
 
 from cloze import hardware
 from cloze.data.store import RANDOM_VECTORS, describe_vectors
-from cloze.data.vectors import Vectors
 from cloze.errors import ClozeError
-from cloze.models.weights import save_weights
-from cloze.pipeline.vocabulary import initial_vectors
 from cloze.reports.metrics import Marker, predictions
 from cloze.settings import Arithmetic, flatten
+from cloze.text.vectors import Vectors
+from cloze.text.vocabulary import initial_vectors
 from cloze.training import loop
 from cloze.training.recipes import BaseRecipe
 from cloze.training.step import Stepper
+from cloze.training.weights import save_weights
 
 
 class LoopRecipe(BaseRecipe):

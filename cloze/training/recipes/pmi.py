@@ -9,10 +9,10 @@ import numpy as np
 from nltk.stem import SnowballStemmer
 
 from cloze import storage
-from cloze.data.corpus import BOUNDARY
-from cloze.models.pmi import COMMON, FAR_TABLE, NEAR, NEAR_TABLE, STEMS, STEP, stem_rows
-from cloze.pipeline.text import word_counts
-from cloze.pipeline.vocabulary import SPECIAL_WORDS
+from cloze.models.pmi.scorer import COMMON, FAR_TABLE, NEAR, NEAR_TABLE, STEMS, STEP, stem_rows
+from cloze.models.word_prediction.windows import word_counts
+from cloze.text.corpus import BOUNDARY
+from cloze.text.vocabulary import SPECIAL_WORDS
 from cloze.training.recipes.text import TextRecipe
 
 _FAR = 10  # tokens, not counting those of common stems

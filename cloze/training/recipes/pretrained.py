@@ -5,7 +5,7 @@ from typing import Any
 
 from cloze import storage
 from cloze.data import files
-from cloze.models.hub import members
+from cloze.models.pretrained.hub import members
 from cloze.training.recipes import BaseRecipe
 
 

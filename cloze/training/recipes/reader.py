@@ -10,16 +10,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from cloze.data.corpus import BLANK, BOUNDARY
 from cloze.layers.pointer import IMPOSSIBLE
 from cloze.layers.softmax import sampled_log_probabilities
 from cloze.models.baselines.reader import Reader, build_tagger
-from cloze.pipeline.batches import Batcher
-from cloze.pipeline.passages import WholePassages
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.stream import stream
-from cloze.pipeline.vocabulary import UNKNOWN, Vocabulary
+from cloze.models.baselines.whole_passages import WholePassages
+from cloze.models.mpnet.stream import stream
 from cloze.settings import flatten
+from cloze.text.batches import Batcher
+from cloze.text.corpus import BLANK, BOUNDARY
+from cloze.text.questions import Questions
+from cloze.text.vocabulary import UNKNOWN, Vocabulary
 from cloze.training import loop
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.step import Batch, Stepper, Task, cross_entropy

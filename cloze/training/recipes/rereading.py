@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cloze import storage
-from cloze.models.rereading.decoder import Decoder
+from cloze.models.pretrained.decoders.decoder import Decoder
 from cloze.models.rereading.scorer import PART, reread
 from cloze.passage import Passage
 from cloze.training.recipes.pretrained import PretrainedRecipe

@@ -9,11 +9,11 @@ import tensorflow as tf
 
 from cloze import storage
 from cloze.data.store import describe_corpus
+from cloze.models.mpnet.stream import stream
 from cloze.models.stack.scorer import WIDTHS, Perspectives, Stack, load
 from cloze.passage import Passage, answers
-from cloze.pipeline.questions import Questions
-from cloze.pipeline.stream import stream
 from cloze.settings import flatten
+from cloze.text.questions import Questions
 from cloze.training.recipes.network import NetworkRecipe
 from cloze.training.step import Batch, Stepper, Task, cross_entropy
 

@@ -5,8 +5,8 @@ from typing import Any
 import tensorflow as tf
 
 from cloze.errors import ClozeError
-from cloze.pipeline.stream import stream
-from cloze.pipeline.text import Text
+from cloze.models.mpnet.stream import stream
+from cloze.models.word_prediction.windows import Text
 from cloze.training.recipes import BaseRecipe
 
 

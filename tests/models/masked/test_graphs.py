@@ -8,8 +8,8 @@ import pytest
 import scipy.special
 
 import cloze
-from cloze.models.masked.runtime import Encoder
-from cloze.models.rereading.decoder import Decoder
+from cloze.models.pretrained.decoders.decoder import Decoder
+from cloze.models.pretrained.masked.runtime import Encoder
 
 IDS, PLACES = [5, 4, 7, 8, 9, 12, 4, 6], [1, 6]
 

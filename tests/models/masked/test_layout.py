@@ -3,7 +3,7 @@
 import pytest
 
 from cloze import Blank, Passage
-from cloze.models.masked.layout import Layout
+from cloze.models.pretrained.masked.layout import Layout
 
 
 def layout(text, options=("so", "/")):

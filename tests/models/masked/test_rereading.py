@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from cloze import Blank, ClozeError, Passage
-from cloze.models.masked.options import credit
+from cloze.models.pretrained.decoders.decoder import Decoder
+from cloze.models.pretrained.masked.options import credit
 from cloze.models.rereading import scorer
-from cloze.models.rereading.decoder import Decoder
 from cloze.models.scorer import softmax
 
 

@@ -1,0 +1,1 @@
+"""Rows, seeds, run folders and results."""

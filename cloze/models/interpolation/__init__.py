@@ -1,0 +1,1 @@
+"""Eq 8: two models' probabilities, mixed."""

@@ -1,0 +1,1 @@
+"""Pointwise mutual information between word stems."""

@@ -1,0 +1,1 @@
+"""Pretrained transformers, which are used as their makers published them."""

@@ -1,0 +1,1 @@
+"""Left-to-right language models: GPT-2 and the Llama family."""

@@ -1,1 +1,0 @@
-"""Passages and corpora in; batches of tensors out."""

@@ -1,0 +1,1 @@
+"""Tokens, vocabularies, windows and batches."""
