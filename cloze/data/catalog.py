@@ -10,6 +10,7 @@ from typing import Any
 
 from cloze.data import documents, files
 from cloze.data.download import Source, download
+from cloze.data.plan import BYTES_OF_TEXT_PER_TOKEN, Plan
 from cloze.errors import ClozeError
 
 SOURCES = {
@@ -21,6 +22,7 @@ SOURCES = {
     ),
 }
 _THROUGH_TFDS = ("race", "wikipedia")
+_DOWNLOAD_BYTES = {"cloth": 9 * 10**6, "glove.840b.300d": 2 * 10**9, "race": 25 * 10**6, "wikipedia": 21_500 * 10**6}
 _SUFFIXES = re.compile(r"(\.(txt|jsonl?|tar|tgz|zip|gz|xz|bz2))+$")
 _PACKAGE = Path(__file__).parent.parent
 
@@ -48,6 +50,25 @@ class Catalog:
         return next(
             (path for path in (*named, self.data_dir / name, Path(name), _PACKAGE / name) if path.exists()), None
         )
+
+    def is_present(self, name: str) -> bool:
+        """Whether the data is on this machine."""
+        return self.find(name) is not None
+
+    def plan_download(self, name: str, plan: Plan) -> None:
+        if name.lower() not in _DOWNLOAD_BYTES:
+            self.require(name)
+        plan.add_download(name, _DOWNLOAD_BYTES[name.lower()])
+
+    def plan_corpus(self, name: str, words: int, plan: Plan) -> int:
+        """Adds what the corpus has to download, and returns about how many tokens will be read."""
+        if path := self.find(name):
+            size = sum(file_size for _, file_size, _ in files.stamp(path))
+        else:
+            self.plan_download(name, plan)
+            size = _DOWNLOAD_BYTES[name.lower()]
+        tokens = int(size / BYTES_OF_TEXT_PER_TOKEN)
+        return min(tokens, words or tokens)
 
     def require(self, name: str) -> Path:
         if path := self.find(name):

@@ -16,6 +16,8 @@ _SUFFIXES = (".json", ".jsonl", ".txt", ".docx", ".csv", ".tsv")
 
 def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Passage]]:
     """The passages in files or folders named after each split, in the order of their sorted paths."""
+    if path.is_file() and path.suffix.lower() in _SUFFIXES:
+        return {split: read_questions(path, split) if split == "test" else [] for split in splits}
     found: dict[str, dict[str, list[Passage]]] = {split: {} for split in splits}
     of_msr: dict[str, str] = {}
     for name, stream in files.binary_files(path):
@@ -29,11 +31,9 @@ def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Pa
                 found[split][str(name)] = parse(text, str(name))
     if of_msr:
         return msr.read_splits(of_msr)
-    for split, own in found.items():
-        if not any(map(blanks_of, own.values())):
-            raise ClozeError(
-                f"{path} has no {split} questions: expected a file such as {split}.txt, or a folder {split}/"
-            )
+    if not any(blanks_of(passages) for by_file in found.values() for passages in by_file.values()):
+        split = splits[-1]
+        raise ClozeError(f"{path} has no {split} questions: expected a file such as {split}.txt, or a folder {split}/")
     return {split: [passage for name in sorted(own) for passage in own[name]] for split, own in found.items()}
 
 

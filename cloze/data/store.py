@@ -12,11 +12,11 @@ import numpy as np
 from cloze import progress, storage
 from cloze.data import datasets, files, overlap
 from cloze.data.catalog import Catalog
+from cloze.data.plan import Plan
 from cloze.errors import ClozeError
 from cloze.ngrams.build import build_index
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import LEVELS, Passage, answers
-from cloze.settings import Sources
 from cloze.text.corpus import Corpus, join, write_corpus
 from cloze.text.tokenizer import Tokenizer
 from cloze.text.vectors import Vectors
@@ -25,12 +25,37 @@ TRAINING_PASSAGES, RANDOM_VECTORS = "train", "random"
 
 
 class Store:
-    def __init__(self, catalog: Catalog, dataset: str) -> None:
+    """A dataset, the further tests that are scored beside it, and the text that may be trained on.
+
+    Attributes:
+        splits: the passages of "train", "valid" and "test", as they were read. A split that the dataset lacks is empty.
+        also: the passages of each further test, by its name.
+        digest: identifies the dataset's questions.
+    """
+
+    def __init__(self, catalog: Catalog, dataset: str, also: Sequence[str] = (), split: str = "test") -> None:
         self.catalog = catalog
         self.cache = storage.Cache(catalog.cache_dir)
-        read = datasets.read_splits(catalog.require(dataset))
-        self.splits = {split: [passage.single_gaps() for passage in passages] for split, passages in read.items()}
-        self.digest = storage.digest([(split, *content(each)) for split, own in self.splits.items() for each in own])
+        self.splits = datasets.read_splits(catalog.require(dataset))
+        self.also = {name: self.other_test(name, split) for name in also}
+        contents = [(name, *content(passage)) for name, passages in self.splits.items() for passage in passages]
+        self.digest = storage.digest(contents)
+
+    def plan(self, corpora: Sequence[tuple[str, int, bool]], vectors: Sequence[str]) -> Plan:
+        """What is left to do for these corpora, each (name, words, whether it is indexed), and these vectors."""
+        plan = Plan(self.catalog.cache_dir, self.catalog.downloads)
+        indexed = {(name, words) for name, words, is_indexed in corpora if is_indexed}
+        for name, words in sorted({(name, words) for name, words, _ in corpora if name != TRAINING_PASSAGES}):
+            tokens = self.catalog.plan_corpus(name, words, plan)
+            plan.add_tokenising(tokens)
+            plan.add_filtering(tokens)
+            if (name, words) in indexed:
+                plan.add_index(tokens)
+        for name in sorted(set(vectors) - {RANDOM_VECTORS}):
+            if not self.catalog.is_present(name):
+                self.catalog.plan_download(name, plan)
+                plan.add_vectors()
+        return plan
 
     def require(self, corpora: Iterable[str], vectors: Iterable[str]) -> None:
         """Finds or fetches these without preparing any, so that one that is missing is reported within seconds."""
@@ -43,7 +68,7 @@ class Store:
         """A dataset's split or a file. `NAME:LEVEL` keeps the passages of one level."""
         dataset, _, level = name.rpartition(":") if name.rpartition(":")[2] in LEVELS else (name, "", "")
         passages = datasets.read_questions(self.catalog.require(dataset), split)
-        kept = [passage.single_gaps() for passage in passages if level in ("", passage.level)]
+        kept = [passage for passage in passages if level in ("", passage.level)]
         if not answers(kept):
             raise ClozeError(f"{name} has no questions to mark")
         return kept
@@ -56,7 +81,7 @@ class Store:
         kept = [passage for number, passage in enumerate(self.splits["train"]) if number not in dropped]
         if not kept:
             raise ClozeError("Every training passage is a near-copy of one in the validation or test split")
-        return kept
+        return [passage.single_gaps() for passage in kept]
 
     def corpus(self, name: str, words: int, leak_filter: str) -> Path:
         """The folder of a tokenised corpus: about its first `words` words (0 for all), less what leaks."""
@@ -75,13 +100,13 @@ class Store:
 
         return self.cache.entry("filtered", [whole.name, self.digest, leak_filter], make)
 
-    def background(self, sources: Sources) -> dict[str, Path]:
+    def background(self, sources: Any) -> dict[str, Path]:
         return {name: self.corpus(name, sources.background_words, sources.leak_filter) for name in sources.background}
 
-    def background_texts(self, sources: Sources) -> list[Corpus]:
+    def background_texts(self, sources: Any) -> list[Corpus]:
         return list(map(Corpus.load, self.background(sources).values()))
 
-    def ngram_corpus(self, sources: Sources) -> Path:
+    def ngram_corpus(self, sources: Any) -> Path:
         return self.corpus(sources.ngram_corpus, sources.ngram_words, sources.leak_filter)
 
     def index(self, corpus: Path) -> NgramIndex:
@@ -123,7 +148,7 @@ class Store:
 
 def content(passage: Passage) -> tuple[Any, ...]:
     """What a model's results depend on."""
-    return passage.segments, [(blank.options, blank.answer) for blank in passage.blanks]
+    return passage.segments, [(blank.options, blank.answer) for blank in passage.single_gaps().blanks]
 
 
 def tokenise(name: str, documents: Iterable[str], words: int, folder: Path) -> None:
