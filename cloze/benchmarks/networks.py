@@ -8,11 +8,11 @@ import tensorflow as tf
 
 from cloze import hardware
 from cloze.benchmarks import yardstick
-from cloze.benchmarks.measure import Figure, private_memory, rates
+from cloze.benchmarks.measure import Figure, Setup, private_memory, rates
 from cloze.data.store import Store
 from cloze.models.mpnet.scorer import MPNet
 from cloze.passage import Passage
-from cloze.settings import Arithmetic, Network, Settings
+from cloze.settings import Arithmetic, Network
 from cloze.text.batches import BATCH
 from cloze.training.devices import Devices
 from cloze.training.recipes.mpnet import Recipe
@@ -21,7 +21,9 @@ from cloze.training.step import Stepper
 _SQUARE = 2048
 
 
-def networks(store: Store, paper: Settings, fast: Settings, seconds: float) -> list[Figure]:
+def measure(setup: Setup) -> list[Figure]:
+    paper, fast, seconds = setup.paper.settings, setup.fast.settings, setup.seconds
+    store = Store(setup.catalog, paper.sources.dataset)
     devices, test = Devices(), store.splits["test"]
     float32 = dataclasses.replace(paper, arithmetic=Arithmetic(precision="float32"))
     recipes = {

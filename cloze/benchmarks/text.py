@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cloze import storage
-from cloze.benchmarks.measure import Figure, private_memory, rates
+from cloze.benchmarks.measure import Figure, Setup, private_memory, rates
 from cloze.data.catalog import Catalog
 from cloze.data.store import describe_corpus, tokenise
 from cloze.errors import ClozeError
@@ -19,6 +19,15 @@ from cloze.text.corpus import BOUNDARY, Corpus
 from cloze.text.tokenizer import Tokenizer, nltk_tokens
 
 _COMPARED_EVERY = 20
+
+
+def measure_tokenising(setup: Setup) -> list[Figure]:
+    return tokenising(setup.catalog, setup.corpora, setup.tokens[0])
+
+
+def measure_index(setup: Setup) -> list[Figure]:
+    folders = [prepared(setup.catalog, setup.corpora, size) for size in setup.tokens]
+    return [figure for folder in folders for figure in index(folder, setup.seconds)]
 
 
 def _documents(catalog: Catalog, corpora: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The perplexity of our Kneser-Ney estimate beside that of KenLM's own estimator, which is built from its source.
 
-python benchmarks/lmplz.py PATH/TO/lmplz data/Holmes_Training_Data.tar.xz
+python scripts/compare_with_lmplz.py PATH/TO/lmplz data/Holmes_Training_Data.tar.xz
 """
 
 import itertools
