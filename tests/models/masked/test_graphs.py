@@ -9,7 +9,7 @@ import scipy.special
 
 import cloze
 from cloze.models.pretrained.decoders.decoder import Decoder
-from cloze.models.pretrained.masked.runtime import Encoder
+from cloze.models.pretrained.masked.encoder import Encoder
 
 IDS, PLACES = [5, 4, 7, 8, 9, 12, 4, 6], [1, 6]
 

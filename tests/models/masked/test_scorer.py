@@ -9,8 +9,8 @@ import pytest
 import cloze
 from cloze import Blank, Passage
 from cloze.models.pretrained.masked import reader, scorer
+from cloze.models.pretrained.masked.encoder import Encoder
 from cloze.models.pretrained.masked.options import OPINIONS, Option
-from cloze.models.pretrained.masked.runtime import Encoder
 from cloze.models.scorer import softmax
 
 

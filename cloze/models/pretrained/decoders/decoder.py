@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cloze.models.pretrained.decoders import llama
-from cloze.models.pretrained.masked.runtime import Pretrained
+from cloze.models.pretrained.runtime import Pretrained
 
 Branch = tuple[int, Sequence[int]]
 """How many tokens of the text it follows, and its own tokens."""
@@ -29,6 +29,6 @@ class Decoder(Pretrained):
         for block in unseen:
             barred[block] = -1e9
         inputs = {"ids": np.array(ids), "places": np.array(sources, np.int64), "positions": np.array(positions)}
-        rows, _ = self.run(inputs | {"barred": barred[None, None]})
+        rows = self.run(inputs | {"barred": barred[None, None]})[0][0]
         found = rows[np.arange(len(rows)), [token for _, tokens in branches for token in tokens]]
         return np.split(found, np.cumsum([len(tokens) for _, tokens in branches])[:-1])

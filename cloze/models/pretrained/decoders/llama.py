@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from cloze.models.pretrained.masked.graph import Graph
+    from cloze.models.pretrained.graph import Graph
 
-EXPECTED = {"model_type": "llama", "hidden_act": "silu", "rope_scaling": None, "rope_parameters": None} | dict.fromkeys(
-    ("attention_bias", "mlp_bias", "rope_interleaved"), False
-)
+EXPECTED = {
+    "model_type": "llama",
+    "hidden_act": "silu",
+    "rope_scaling": None,
+    "tie_word_embeddings": True,
+} | dict.fromkeys(("attention_bias", "mlp_bias", "rope_interleaved"), False)
 
 
 def longest(config: Mapping[str, Any]) -> int:
     return min(config["max_position_embeddings"], 768)
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
+def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
     """Two more inputs give the tokens' "positions", and what is "barred" to each one's attention."""
     op, heads, depth = graph.op, config["num_attention_heads"], config["num_hidden_layers"]
     width, shared = config["hidden_size"] // heads, config["num_key_value_heads"]
@@ -51,4 +54,4 @@ def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
         silu = op("Mul", op("Sigmoid", gate), gate)
         hidden = op("Add", hidden, *dense(op("Mul", silu, inner), f"{layer}.mlp", "down"))
     states = norm(hidden, "model.norm")
-    return graph.product(states, words), states
+    return {"log_probabilities": op("LogSoftmax", graph.product(states, words))}

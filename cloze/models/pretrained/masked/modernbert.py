@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from cloze.models.pretrained.masked.graph import Graph
+    from cloze.models.pretrained.graph import Graph
 
 MASK = "[MASK]"
 EXPECTED = {
     "hidden_activation": "gelu",
     "classifier_activation": "gelu",
     "decoder_bias": True,
-    "rope_parameters": None,
+    "rope_scaling": None,
 } | dict.fromkeys(("attention_bias", "mlp_bias", "norm_bias", "classifier_bias"), False)
 
 _LONGEST = 768  # tokens; attention's memory grows with their square
@@ -23,7 +23,7 @@ def longest(config: Mapping[str, Any]) -> int:
     return min(config["max_position_embeddings"], _LONGEST)
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
+def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
     op, heads, depth = graph.op, config["num_attention_heads"], config["num_hidden_layers"]
 
     def norm(inputs: str, name: str) -> str:
@@ -60,4 +60,5 @@ def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
         inner, gate = dense(norm(hidden, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi", 2)
         hidden = op("Add", hidden, *dense(op("Mul", op("Gelu", inner), gate), f"{layer}.mlp.Wo"))
     states = norm(op("Gelu", *dense(norm(hidden, "model.final_norm"), "head.dense")), "head.norm")
-    return op("Add", graph.product(states, words), graph.weight("decoder.bias")), states
+    logits = op("Add", graph.product(states, words), graph.weight("decoder.bias"))
+    return {"log_probabilities": op("LogSoftmax", logits), "states": states}

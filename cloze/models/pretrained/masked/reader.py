@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from cloze.errors import ClozeError
+from cloze.models.pretrained.masked.encoder import Encoder
 from cloze.models.pretrained.masked.layout import Layout
 from cloze.models.pretrained.masked.options import Option
-from cloze.models.pretrained.masked.runtime import Encoder
 from cloze.passage import Passage
 
 _HOPELESS = 5.0  # a phrase this far below the best logit has under 1% of the probability

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from cloze.models.pretrained.masked.graph import Graph
+    from cloze.models.pretrained.graph import Graph
 
 MASK = "<mask>"
 EXPECTED = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
@@ -16,7 +16,7 @@ def longest(config: Mapping[str, Any]) -> int:
     return config["max_position_embeddings"] - config["pad_token_id"] - 1
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
+def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
     op, weight = graph.op, graph.weight
 
     def norm(inputs: str, name: str) -> str:
@@ -51,4 +51,5 @@ def build(config: Mapping[str, Any], graph: "Graph") -> tuple[str, str]:
         hidden = rejoin(attended, hidden, f"{layer}.attention.output")
         hidden = rejoin(widen(hidden, f"{layer}.intermediate.dense"), hidden, f"{layer}.output")
     states = norm(widen(hidden, "lm_head.dense"), "lm_head.layer_norm")
-    return op("Add", graph.product(states, words), weight("lm_head.bias")), states
+    logits = op("Add", graph.product(states, words), weight("lm_head.bias"))
+    return {"log_probabilities": op("LogSoftmax", logits), "states": states}

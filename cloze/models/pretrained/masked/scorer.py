@@ -12,8 +12,8 @@ from cloze import processor, progress
 from cloze.errors import ClozeError
 from cloze.models.evidence import Evidence
 from cloze.models.pretrained.hub import members
+from cloze.models.pretrained.masked.encoder import Encoder
 from cloze.models.pretrained.masked.reader import Question, first_pass
-from cloze.models.pretrained.masked.runtime import Encoder
 from cloze.models.scorer import softmax
 from cloze.passage import Passage, blanks_of
 

@@ -1,0 +1,68 @@
+"""Runs a pretrained language model on ONNX Runtime."""
+
+import functools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import tokenizers
+
+from cloze import processor, storage
+from cloze.models.pretrained import hub
+
+_GRAPH = "model.onnx"
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
+
+
+class Pretrained:
+    """A tokenizer and a graph. The graph is made at the model's first use, and kept in the cache.
+
+    `architecture` is a module with `EXPECTED` settings, `longest(config)` and `build(config, graph)`.
+    """
+
+    def __init__(self, name: str, architecture: ModuleType, cache_dir: Path | None = None) -> None:
+        self.config = hub.model_config(name, **architecture.EXPECTED)
+        self.start: int = self.config.get("bos_token_id", 0)
+        self.end: int = self.config.get("eos_token_id", 0)
+        self.longest: int = architecture.longest(self.config) - 2
+        tokenizer_file = hub.model_file(name, "tokenizer.json")
+        with storage.reading(tokenizer_file):
+            self.tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file)).compile()
+
+        def convert(folder: Path) -> None:
+            from cloze.models.pretrained.graph import write_graph
+
+            build = functools.partial(architecture.build, self.config)
+            write_graph(build, hub.short_name(name), hub.weight_files(name), folder / _GRAPH)
+
+        sources = [Path(__file__).with_name("graph.py"), Path(str(architecture.__file__))]
+        key = [name, hub.revision(name), [source.read_text(encoding="utf-8") for source in sources]]
+        folder = storage.Cache(cache_dir or storage.default_cache_dir()).entry("pretrained", key, convert)
+        self._session = _open_session(folder / _GRAPH)
+
+    def encode(self, text: str) -> list[int]:
+        """All of the text's tokens and no others, whatever tokenizer.json asks for. A mask in the text is only text."""
+        encoding = self.tokenizer.encode(
+            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        )
+        return list(encoding.ids)
+
+    def run(self, inputs: Mapping[str, Any]) -> list[np.ndarray]:
+        """The outputs, in the order in which `build` named them."""
+        return self._session.run(None, inputs)
+
+
+def _open_session(path: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise ONNX Runtime reports to its makers, from its import on
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = processor.cores()
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # callers run sequences side by side
+    with storage.reading(path.parent):
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED)
