@@ -7,15 +7,16 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 
 from cloze.errors import ClozeError
 
-FORMAT = 1
+FORMAT = 2
 """The version of everything that users keep: saved models, checkpoints and results."""
 
 CACHE_FORMAT = 1
@@ -43,17 +44,25 @@ def atomic(path: Path, *, resumable: bool = False) -> Iterator[Path]:
     try:
         yield scratch
         for file in [scratch, *scratch.rglob("*")]:
-            if file.is_file():
-                with file.open("rb") as opened:
-                    os.fsync(opened.fileno())
+            if file.is_file() and file.stat().st_nlink == 1:  # a shared file is on disk already
+                _flush(file)
         scratch.replace(path)
     except OSError as error:
         if type(error) is not OSError or error.errno not in (None, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise ClozeError(f"Cannot write {path}: {error}. Free some disk space, and run this again.") from error
+        raise cannot_write(path, error) from error
     finally:
         if not resumable:
             _remove(scratch)
+
+
+def cannot_write(path: Path, cause: object) -> ClozeError:
+    return ClozeError(f"Cannot write {path}: {cause}. Free some disk space, and run this again.")
+
+
+def _flush(file: Path) -> None:
+    with file.open("r+b") as opened:  # Windows flushes only a file that is open for writing
+        os.fsync(opened.fileno())
 
 
 def _remove(path: Path) -> None:
@@ -65,7 +74,7 @@ def _remove(path: Path) -> None:
 
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
@@ -76,8 +85,20 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
 def read_record(path: Path, remedy: str = "") -> dict[str, Any]:
     with reading(path, remedy):
         record = json.loads(path.read_bytes())
-        require_format(path, record.pop("format"))
+    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
+        raise ClozeError(f"{path} is not a file that cloze wrote: it names no format. {remedy}".strip())
+    require_format(path, record.pop("format"))
     return record
+
+
+def read_arrays(path: Path, remedy: str = "") -> dict[str, np.ndarray]:
+    with reading(path, remedy), np.load(path) as file:
+        return dict(file)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def require_format(path: Path, version: int) -> None:
@@ -89,6 +110,7 @@ def require_format(path: Path, version: int) -> None:
 def reading(path: Path | str, remedy: str = "") -> Iterator[None]:
     """Names the file when a library fails to parse it, whichever exception that library has chosen.
 
+    Wrap only that library's call, or a fault of ours would look like a bad file.
     Within a cache entry, the remedy is always to delete that entry.
     """
     try:
@@ -128,9 +150,13 @@ class Cache:
     def __init__(self, root: Path) -> None:
         self.root = root
 
+    def folder(self, kind: str, inputs: Any) -> Path:
+        """Where the entry for these inputs is, or would be."""
+        return self.root / f"{kind}-{digest([CACHE_FORMAT, inputs])}"
+
     def entry(self, kind: str, inputs: Any, make: Callable[[Path], object], *, resumable: bool = False) -> Path:
         """The folder for these inputs; `make` fills it if it is new."""
-        folder = self.root / f"{kind}-{digest([CACHE_FORMAT, inputs])}"
+        folder = self.folder(kind, inputs)
         if not folder.exists():
             with filelock.FileLock(_lock(folder)):
                 if not folder.exists():
