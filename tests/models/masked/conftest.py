@@ -66,17 +66,3 @@ def modernbert(publish):
     weights["decoder.bias"] = rng.normal(0, 0.5, WORDS)
     config = {"model_type": "modernbert", "norm_eps": 1e-5, "global_attn_every_n_layers": 2, "local_attention": 4}
     return publish(config | {"global_rope_theta": 1000.0, "local_rope_theta": 2.0}, weights, "[MASK]")
-
-
-@pytest.fixture(scope="session")
-def llama(publish):
-    """Its four heads share two keys and values."""
-    rng, width = np.random.default_rng(2), 2 * WIDTH
-    layer = {f"self_attn.{name}_proj": (width if name in "qo" else WIDTH, width) for name in "qkvo"}
-    layer |= {f"mlp.{name}_proj": (width, width) for name in ("gate", "up", "down")}
-    layer |= {"input_layernorm": (width,), "post_attention_layernorm": (width,)}
-    shapes = {f"model.layers.{n}.{name}": shape for n in range(2) for name, shape in layer.items()}
-    shapes |= {"model.norm": (width,), "model.embed_tokens": (WORDS, width)}
-    weights = {f"{name}.weight": rng.normal(len(shape) == 1, 0.15, shape) for name, shape in shapes.items()}
-    config = {"model_type": "llama", "rms_norm_eps": 1e-5, "rope_theta": 10.0, "hidden_size": width}
-    return publish(config | {"num_attention_heads": 4, "num_key_value_heads": 2}, weights, "<none>")

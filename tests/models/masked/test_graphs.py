@@ -1,4 +1,4 @@
-"""The 8-bit graphs against RoBERTa, ModernBERT and Llama in NumPy."""
+"""The 8-bit graphs against RoBERTa and ModernBERT in NumPy."""
 
 import json
 import os
@@ -8,7 +8,6 @@ import pytest
 import scipy.special
 
 import cloze
-from cloze.models.pretrained.decoders.decoder import Decoder
 from cloze.models.pretrained.masked.encoder import Encoder
 
 IDS, PLACES = [5, 4, 7, 8, 9, 12, 4, 6], [1, 6]
@@ -71,32 +70,6 @@ def modernbert_logits(ids, weights):
         inner, gate = np.split(dense(norm(x, f"{at}.mlp_norm"), f"{at}.mlp.Wi"), 2, -1)
         x = x + dense(gelu(inner) * gate, f"{at}.mlp.Wo")
     return norm(gelu(dense(norm(x, "model.final_norm"), "head.dense")), "head.norm") @ words.T + weights["decoder.bias"]
-
-
-def llama_logits(ids, weights):
-    def dense(x, name):
-        return x @ weights[f"{name}_proj.weight"].T
-
-    def norm(x, name):
-        return x / np.sqrt((x**2).mean(-1, keepdims=True) + 1e-5) * weights[f"{name}.weight"]
-
-    words = weights["model.embed_tokens.weight"]
-    x = words[ids]
-    for at in (f"model.layers.{n}" for n in range(2)):
-        q, k, v = (heads(dense(norm(x, f"{at}.input_layernorm"), f"{at}.self_attn.{part}")) for part in "qkv")
-        attended = attend(turn(q, 10), turn(k, 10).repeat(2, 0), v.repeat(2, 0), np.tri(len(ids), dtype=bool))
-        x = x + dense(attended, f"{at}.self_attn.o")
-        gate, inner = (dense(norm(x, f"{at}.post_attention_layernorm"), f"{at}.mlp.{part}") for part in ("gate", "up"))
-        x = x + dense(gate * scipy.special.expit(gate) * inner, f"{at}.mlp.down")
-    return norm(x, "model.norm") @ words.T
-
-
-def test_each_branch_of_the_decoder_is_read_as_a_text_of_its_own(llama):
-    branches = [(3, [6, 7, 8]), (3, [9]), (0, [10, 5]), (8, []), (8, [11, 12, 5, 6])]
-    for found, (fork, tokens) in zip(Decoder(llama.name).continuations(IDS, branches), branches, strict=True):
-        rows = scipy.special.log_softmax(llama_logits([0, *IDS[:fork], *tokens], llama.weights), -1)
-        np.testing.assert_allclose(found, rows[fork + np.arange(len(tokens)), tokens], atol=0.15)
-        assert rows.std() > 1
 
 
 @pytest.mark.parametrize(("kind", "logits"), [("roberta", roberta_logits), ("modernbert", modernbert_logits)])

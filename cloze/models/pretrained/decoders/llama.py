@@ -1,57 +1,89 @@
-"""A Llama decoder, such as SmolLM2, from its published weights."""
+"""A Llama-type decoder (Touvron et al. 2023), such as SmolLM2, Llama 3 or Qwen2, from its published weights."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cloze.errors import ClozeError
+
 if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
 
-EXPECTED = {
-    "model_type": "llama",
-    "hidden_act": "silu",
-    "rope_scaling": None,
-    "tie_word_embeddings": True,
-} | dict.fromkeys(("attention_bias", "mlp_bias", "rope_interleaved"), False)
+EXPECTED = {"hidden_act": "silu", "rope_interleaved": False}
+
+_LONGEST = 768  # tokens; attention's memory grows with their square
 
 
 def longest(config: Mapping[str, Any]) -> int:
-    return min(config["max_position_embeddings"], 768)
+    """No text is longer than a sliding window, so every token attends to all that went before."""
+    return min(config["max_position_embeddings"], config.get("sliding_window") or _LONGEST, _LONGEST)
 
 
 def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
-    """Two more inputs give the tokens' "positions", and what is "barred" to each one's attention."""
-    op, heads, depth = graph.op, config["num_attention_heads"], config["num_hidden_layers"]
-    width, shared = config["hidden_size"] // heads, config["num_key_value_heads"]
-    positions, barred = graph.input("positions", np.int64), graph.input("barred", np.float32)
-    angles = np.outer(np.arange(longest(config)), config["rope_theta"] ** -(np.arange(0, width, 2) / width))
-    turns = [op("Gather", function(angles).astype(np.float32), positions) for function in (np.cos, np.sin)]
+    """Two more inputs give the tokens' "positions", and the "attention_bias" between each two of them."""
+    op = graph.op
+    positions = graph.input("positions", np.int64)
+    attention_bias = graph.input("attention_bias", np.float32)
+    depth = config["num_hidden_layers"]
+    heads = config["num_attention_heads"]
+    key_heads = config.get("num_key_value_heads") or heads
+    head_width = config.get("head_dim") or config["hidden_size"] // heads
+    tables = graph.rotary_tables(_frequencies(config, head_width), longest(config))
+    cosines, sines = (op("Gather", table, positions) for table in tables)
 
     def norm(inputs: str, name: str) -> str:
         scale = graph.weight(f"{name}.weight")
         return op("SimplifiedLayerNormalization", inputs, scale, epsilon=config["rms_norm_eps"], axis=-1)
 
-    def dense(inputs: str, name: str, *parts: str) -> list[str]:
-        return graph.products(inputs, [graph.weight(f"{name}.{part}_proj.weight") for part in parts])
+    def add_bias(inputs: str, name: str) -> str:
+        return op("Add", inputs, graph.weight(name)) if graph.has_weight(name) else inputs
 
-    def repeat(values: str) -> str:
+    def dense(inputs: str, block: str, *parts: str) -> list[str]:
+        names = [f"{block}.{part}_proj" for part in parts]
+        products = graph.products(inputs, [graph.weight(f"{name}.weight") for name in names])
+        return [add_bias(product, f"{name}.bias") for product, name in zip(products, names, strict=True)]
+
+    def rotate(inputs: str) -> str:
+        return op("RotaryEmbedding", inputs, [0], cosines, sines)
+
+    def repeat(inputs: str) -> str:
         """Several heads share a key and a value."""
-        spread = op("Gather", op("Reshape", values, [-1, shared, width]), np.arange(heads) * shared // heads, axis=1)
-        return op("Reshape", spread, [1, -1, heads * width])
+        by_head = op("Reshape", inputs, [-1, key_heads, head_width])
+        repeated = op("Gather", by_head, np.arange(heads) * key_heads // heads, axis=1)
+        return op("Reshape", repeated, [1, -1, heads * head_width])
 
-    words = graph.weight("model.embed_tokens.weight")
-    hidden = op("Unsqueeze", op("Gather", words, "ids"), [0])
+    def attend(inputs: str, block: str) -> str:
+        queries, keys, values = dense(inputs, block, "q", "k", "v")
+        queries, keys, values = rotate(queries), repeat(rotate(keys)), repeat(values)
+        return op("MultiHeadAttention", queries, keys, values, "", "", attention_bias, num_heads=heads)
+
+    embeddings = graph.weight("model.embed_tokens.weight")
+    hidden = op("Unsqueeze", op("Gather", embeddings, "ids"), [0])
     for number in graph.layers(depth):
         layer = f"model.layers.{number}"
-        *turned, values = dense(norm(hidden, f"{layer}.input_layernorm"), f"{layer}.self_attn", "q", "k", "v")
-        queries, keys = (op("RotaryEmbedding", each, [0], *turns) for each in turned)
-        attended = op("MultiHeadAttention", queries, repeat(keys), repeat(values), "", "", barred, num_heads=heads)
+        attended = attend(norm(hidden, f"{layer}.input_layernorm"), f"{layer}.self_attn")
         if number == depth - 1:
             attended, hidden = graph.at_masks(attended, hidden)
         hidden = op("Add", hidden, *dense(attended, f"{layer}.self_attn", "o"))
-        gate, inner = dense(norm(hidden, f"{layer}.post_attention_layernorm"), f"{layer}.mlp", "gate", "up")
-        silu = op("Mul", op("Sigmoid", gate), gate)
-        hidden = op("Add", hidden, *dense(op("Mul", silu, inner), f"{layer}.mlp", "down"))
-    states = norm(hidden, "model.norm")
-    return {"log_probabilities": op("LogSoftmax", graph.product(states, words))}
+        gate, widened = dense(norm(hidden, f"{layer}.post_attention_layernorm"), f"{layer}.mlp", "gate", "up")
+        silu = op("QuickGelu", gate, alpha=1.0)
+        hidden = op("Add", hidden, *dense(op("Mul", silu, widened), f"{layer}.mlp", "down"))
+    head = embeddings if config.get("tie_word_embeddings") else graph.weight("lm_head.weight")
+    logits = graph.product(norm(hidden, "model.norm"), head)
+    return {"log_probabilities": op("LogSoftmax", logits)}
+
+
+def _frequencies(config: Mapping[str, Any], head_width: int) -> np.ndarray:
+    """Of the rotary positions. Llama 3 slows the slow ones further, and blends those in between."""
+    from cloze.models.pretrained.graph import rotary_frequencies
+
+    frequencies = rotary_frequencies(config.get("rope_theta", 10_000.0), head_width)
+    scaling = config.get("rope_scaling")
+    if not scaling:
+        return frequencies
+    if scaling.get("rope_type") != "llama3":
+        raise ClozeError(f"The model has rope_scaling={scaling}, and cloze runs only Llama 3's kind of scaling")
+    turns = scaling["original_max_position_embeddings"] * frequencies / (2 * np.pi)
+    band = [scaling["low_freq_factor"], scaling["high_freq_factor"]]
+    return frequencies * np.interp(turns, band, [1 / scaling["factor"], 1])

@@ -1,0 +1,22 @@
+"""Runs passes of a model side by side, which uses the cores better than splitting each pass between them."""
+
+import concurrent.futures
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from cloze import processor, progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def side_by_side(
+    description: str, function: Callable[[Item], Result], items: Sequence[Item], unit: str
+) -> list[Result]:
+    """The function's result for each item, in order, with a progress bar if that takes a while."""
+    pool = concurrent.futures.ThreadPoolExecutor(processor.cores())
+    try:
+        results = pool.map(function, items)
+        return list(progress.bar(description, results, total=len(items), unit=f" {unit}", delay=3, leave=False))
+    finally:
+        pool.shutdown(cancel_futures=True)  # or Ctrl+C would wait for all the rest
