@@ -14,7 +14,7 @@ from pathlib import Path
 
 from absl import flags
 
-from cloze import storage
+from cloze import escaping, storage
 from cloze.commands.common import command, questions
 from cloze.errors import ClozeError
 from cloze.exams import pupils
@@ -22,7 +22,7 @@ from cloze.exams.read import load_text
 from cloze.models.pretrained.hub import short_name
 from cloze.models.solver import DEFAULT_MODEL, load
 from cloze.passage import Passage
-from cloze.reports import comparison, comparison_tables, escaping
+from cloze.reports import comparison, comparison_tables
 from cloze.reports.metrics import Marker, predictions
 
 _FORMATS = {

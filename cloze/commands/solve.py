@@ -10,6 +10,7 @@ from pathlib import Path
 
 from absl import flags
 
+from cloze import escaping
 from cloze.commands.common import command
 from cloze.errors import ClozeError
 from cloze.exams import keys
@@ -17,7 +18,6 @@ from cloze.exams.read import MOST_BYTES, decode, load_text, parse, read
 from cloze.models.pretrained.hub import short_name
 from cloze.models.solver import DEFAULT_MODEL, load
 from cloze.passage import Passage, blanks_of
-from cloze.reports import escaping
 from cloze.reports.solutions import FORMATS, Solution
 
 

@@ -5,8 +5,8 @@ import io
 from collections.abc import Mapping
 from typing import Any
 
+from cloze import escaping
 from cloze.passage import LETTERS
-from cloze.reports import escaping
 from cloze.reports.tables import figures, paired, table
 
 _SHOWN = 30  # questions

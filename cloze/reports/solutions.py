@@ -11,10 +11,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from cloze import escaping
 from cloze.models.explanation import Explanation
 from cloze.models.solver import Answer
 from cloze.passage import LETTERS, Passage, parts_of
-from cloze.reports import escaping, review
+from cloze.reports import review
 
 
 @dataclasses.dataclass(frozen=True)
