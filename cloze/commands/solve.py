@@ -2,7 +2,7 @@
 
     cloze solve exam.txt [more.docx ...] [--key=key.txt] [--format=html > answers.html]
 
-It reads text pasted from Word or a PDF, .docx, JSON, JSON Lines and CSV. With no file, or -, it reads standard input.
+It takes any file that `cloze read` does. With no file, or -, it reads standard input.
 """
 
 import sys
@@ -13,12 +13,13 @@ from absl import flags
 from cloze import escaping
 from cloze.commands.common import command
 from cloze.errors import ClozeError
-from cloze.exams import keys
-from cloze.exams.read import MOST_BYTES, decode, load_text, parse, read
+from cloze.exams.exam import Exam, joined
+from cloze.exams.read import MOST_BYTES, exam_from_bytes, load_bytes, read_exam, with_key
 from cloze.models.pretrained.hub import short_name
-from cloze.models.solver import DEFAULT_MODEL, load
-from cloze.passage import Passage, blanks_of
+from cloze.models.solver import DEFAULT_MODEL, NOT_ENGLISH, load
+from cloze.passage import blanks_of
 from cloze.reports.solutions import FORMATS, Solution
+from cloze.text.english import is_english_passage
 
 
 def define(values: flags.FlagValues) -> None:
@@ -29,30 +30,36 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("explain", False, "For MPNet: show each option's attention and counts.", flag_values=values)
 
 
-def _read(name: str) -> list[Passage]:
+def _read(name: str) -> Exam:
     if name != "-":
-        return read(name)
+        return read_exam(name)
     if sys.stdin.isatty():
-        print("Paste the exam, then press Enter and Ctrl-D.", file=sys.stderr)
-    return parse(decode(sys.stdin.buffer.read(MOST_BYTES + 1), "standard input"), "standard input")
+        print("Paste the exam, then press Enter and Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
+    return exam_from_bytes(sys.stdin.buffer.read(MOST_BYTES + 1), "standard input")
 
 
 def solve(call: command.Call) -> None:
-    values, names = call.values, call.positional or ["-"]
+    values = call.values
     if values.explain and values.format == "csv":
         raise ClozeError("--explain needs --format=text, jsonl or html")
-    passages = [passage for name in names for passage in _read(name)]
-    if not blanks_of(passages):
+    names = call.positional or ["-"]
+    title = ", ".join("Exam" if name == "-" else Path(name).name for name in names)
+    exam = joined([_read(name) for name in names])
+    if not blanks_of(exam.passages):
         raise ClozeError("The exam has no blanks")
     if values.key:
-        passages = keys.apply_file(passages, load_text(Path(values.key)), values.key)
-    model, explanations = load(values.model), []
+        exam = with_key(exam, load_bytes(Path(values.key)), values.key)
+    if not any(map(is_english_passage, exam.passages)):
+        raise ClozeError(f"{title}: {NOT_ENGLISH}")
+
+    model = load(values.model)
+    explanations = []
     if values.explain:
         if not hasattr(model.scorer, "explain"):
             raise ClozeError("--explain needs an MPNet or SemiMPNet model: give its folder as --model")
-        explanations = model.scorer.explain(passages)
-    title = ", ".join("Exam" if name == "-" else Path(name).name for name in names)
-    text = FORMATS[values.format](Solution(title, short_name(values.model), model.solve(passages), explanations))
+        explanations = model.scorer.explain(exam.passages)
+    solution = Solution(title, short_name(values.model), model.solve(exam.passages), explanations, exam.left_out)
+    text = FORMATS[values.format](solution)
     sys.stdout.buffer.write(escaping.encode(text, values.format))
 
 

@@ -6,44 +6,68 @@ from cloze.models.solver import Answer
 from cloze.passage import LETTERS
 
 REJECTED_BELOW = 0.15
-"""A key with less probability than this is rejected."""
+"""A key with less probability than this is rejected, unless it fits too. With over four options the bar is lower."""
 
-FITS_FROM = 0.47
-"""Two options that both have this much probability both fit."""
+TIED_FROM = 0.47
+"""For a model that cannot tell what fits by itself: two options that each have this much probability both fit."""
 
 
 def concerns(answer: Answer) -> list[str]:
-    """None, for most blanks."""
-    options, key, found = [option.casefold() for option in answer.blank.options], answer.blank.answer, []
-    firsts = [options.index(option) for option in options]
-    shares = [
-        sum(p for p, first in zip(answer.probabilities, firsts, strict=True) if first == at)
-        for at in range(len(options))
-    ]
+    """Sentences for the teacher. There are none for most blanks, nor for one that the model has not judged."""
+    if answer.unjudged:
+        return []
+    options = answer.blank.options
+    firsts = _first_with_same_text(options)
+    shares = [0.0] * len(options)
+    for first, probability in zip(firsts, answer.probabilities, strict=True):
+        shares[first] += probability
 
-    def named(at: int) -> str:
-        return f'{LETTERS[at]} "{answer.blank.options[at]}" ({shares[firsts[at]]:.0%})'
+    def named(option: int) -> str:
+        return f'{LETTERS[option]} "{options[option]}"'
 
-    best, second, *_ = sorted(range(len(options)), key=lambda at: -shares[at])
-    if key is not None and firsts[key] != best and shares[firsts[key]] < REJECTED_BELOW * min(1, 4 / len(options)):
-        found.append(f"The key says {named(key)}, but the model prefers {named(best)}.")
-    if shares[second] >= FITS_FROM:
-        found.append(f"Two options may fit: {named(best)} and {named(second)}.")
-    repeats = ((first, at) for at, first in enumerate(firsts) if first != at)
-    return found + [f"Options {LETTERS[first]} and {LETTERS[at]} are the same." for first, at in repeats]
+    def with_share(option: int) -> str:
+        return f"{named(option)} ({shares[firsts[option]]:.0%})"
+
+    best = max(range(len(options)), key=shares.__getitem__) if answer.assigned is None else firsts[answer.assigned]
+    fits = answer.fits or [share >= TIED_FROM for share in shares]
+    rivals = [option for option in set(firsts) if option != best and fits[option]]
+    rivals.sort(key=lambda option: -shares[option])
+
+    sentences = []
+    key = answer.blank.answer
+    least_share = REJECTED_BELOW * min(1, 4 / len(options))
+    if key is not None and firsts[key] not in (best, *rivals) and shares[firsts[key]] < least_share:
+        sentences.append(f"The key says {with_share(key)}, but the model prefers {with_share(best)}.")
+    if rivals:
+        *others, last = map(named, [best, *rivals])
+        count = "Two" if len(rivals) == 1 else "Several"
+        sentences.append(f"{count} options may fit: {', '.join(others)} and {last}.")
+    for option, first in enumerate(firsts):
+        if first != option:
+            sentences.append(f"Options {LETTERS[first]} and {LETTERS[option]} are the same.")
+    return sentences
+
+
+def _first_with_same_text(options: Sequence[str]) -> list[int]:
+    """Case counts, as `may` and `May` are different words."""
+    return [options.index(option) for option in options]
 
 
 def agrees(answer: Answer) -> bool | None:
-    """Whether the model chose the key's option, or one with the same text. None without a key."""
+    """Whether the model chose the key's option, or one with the same text. None without a key or a verdict."""
     key = answer.blank.answer
-    return None if key is None else answer.blank.options[key] == answer.text
+    if key is None or answer.unjudged:
+        return None
+    return answer.blank.options[key] == answer.text
 
 
 def verdict(answers: Sequence[Answer]) -> str:
     """The score against the key, if there is one."""
-    marked = [agreed for agreed in map(agrees, answers) if agreed is not None]
-    if not marked:
+    judged = [answer for answer in answers if not answer.unjudged]
+    marks = [agreed for agreed in map(agrees, judged) if agreed is not None]
+    if not marks:
         return ""
-    unkeyed = f" The key has no answer for {len(answers) - len(marked)} more." if len(marked) < len(answers) else ""
-    score = f"{sum(marked)} of {len(marked)} blanks ({sum(marked) / len(marked):.0%})"
-    return f"The model agrees with the key on {score}.{unkeyed}"
+    sentence = f"The model agrees with the key on {sum(marks)} of {len(marks)} blanks ({sum(marks) / len(marks):.0%})."
+    if len(marks) < len(judged):
+        sentence += f" The key has no answer for {len(judged) - len(marks)} more."
+    return sentence

@@ -1,5 +1,6 @@
 """A solved exam as text, JSON Lines, CSV or one HTML page. An exam's text is only ever text in each."""
 
+import collections
 import csv
 import dataclasses
 import io
@@ -9,13 +10,50 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cloze import escaping
+from cloze.exams.exam import LeftOut, summary
 from cloze.models.explanation import Explanation
 from cloze.models.solver import Answer
 from cloze.passage import LETTERS, Passage, parts_of
 from cloze.reports import review
+
+_WIDEST_LINE = 100
+_MOST_OPTIONS_SHOWN = 8
+_SHOWN_OF_MANY = 4
+_FIELDS = ("passage", "source", "blank", "options", "probabilities", "answer", "key", "concerns", "unanswered")
+
+
+class Piece(NamedTuple):
+    """A stretch of a passage, and the gap after it, if there is one."""
+
+    text: str
+    answer: Answer | None = None
+    words: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class SolvedPassage:
+    number: int
+    passage: Passage
+    answers: Sequence[Answer]
+    explanations: Sequence[Explanation | None]
+
+    @property
+    def unjudged(self) -> str | None:
+        return self.answers[0].unjudged
+
+    def explained_answers(self) -> Iterator[tuple[Answer, Explanation | None]]:
+        return zip(self.answers, self.explanations, strict=True)
+
+    def pieces(self) -> Iterator[Piece]:
+        segments = iter(self.passage.segments)
+        for answer in self.answers:
+            gaps = answer.blank.gaps
+            for words in ["____"] * gaps if answer.unjudged else parts_of(answer.text, gaps):
+                yield Piece(next(segments), answer, words)
+        yield Piece(next(segments))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,76 +63,121 @@ class Solution:
     answers: Sequence[Answer]
     explanations: Sequence[Explanation] = ()
     """One for each answer, or none."""
+    left_out: Sequence[LeftOut] = ()
 
-    def passages(self) -> Iterator[tuple[int, Passage, list[tuple[Answer, Explanation | None]]]]:
+    def passages(self) -> list[SolvedPassage]:
+        solved: list[SolvedPassage] = []
         pairs = itertools.zip_longest(self.answers, self.explanations)
-        for number, (_, group) in enumerate(itertools.groupby(pairs, lambda pair: id(pair[0].passage)), 1):
-            own = list(group)
-            yield number, own[0][0].passage, own
+        for _, group in itertools.groupby(pairs, lambda pair: id(pair[0].passage)):
+            answers, explanations = zip(*group, strict=True)
+            solved.append(SolvedPassage(len(solved) + 1, answers[0].passage, answers, explanations))
+        return solved
 
     def concerns(self) -> list[tuple[str, str]]:
         """Where each is, and what."""
-        several = self.answers[0].passage is not self.answers[-1].passage
-        return [
-            (f"Passage {number}, blank {answer.blank.number}" if several else f"Blank {answer.blank.number}", concern)
-            for number, _, own in self.passages()
-            for answer, _ in own
-            for concern in review.concerns(answer)
-        ]
+        passages = self.passages()
+        concerns = []
+        for solved in passages:
+            prefix = f"Passage {solved.number}, blank" if len(passages) > 1 else "Blank"
+            for answer in solved.answers:
+                concerns += [(f"{prefix} {answer.blank.number}", concern) for concern in review.concerns(answer)]
+        return concerns
+
+    def unanswered(self) -> list[str]:
+        """A line for each passage that was not judged, and for each run of items that were left out."""
+        unjudged = [f"passage {solved.number}: {solved.unjudged}" for solved in self.passages() if solved.unjudged]
+        return unjudged + summary(self.left_out)
 
 
-def _filled(passage: Passage, answers: Sequence[Answer]) -> list[tuple[str, Answer | None, str]]:
-    """Each piece of text, with the answer and the words that follow it."""
-    gaps = [(answer, part) for answer in answers for part in parts_of(answer.text, answer.blank.gaps)]
-    return [(text, *gap) for text, gap in zip(passage.segments, [*gaps, (None, "")], strict=True)]
+def shown_options(answer: Answer) -> list[int]:
+    """All of them, or a word bank's most probable few, with the choice and the key."""
+    options = range(len(answer.blank.options))
+    if len(options) <= _MOST_OPTIONS_SHOWN:
+        return list(options)
+    leaders = sorted(options, key=lambda option: -answer.probabilities[option])[:_SHOWN_OF_MANY]
+    return [option for option in options if option in (*leaders, answer.choice, answer.blank.answer)]
 
 
 def as_text(solution: Solution) -> str:
-    width, lines = min(100, shutil.get_terminal_size().columns), []
-    for _, passage, own in solution.passages():
-        pieces = _filled(passage, [answer for answer, _ in own])
-        filled = "".join(
-            text + (f"[{answer.blank.number} {words}]" if answer else "") for text, answer, words in pieces
-        )
-        lines += [*(textwrap.fill(" ".join(line.split()), width) for line in filled.split("\n")), ""]
-        for answer, explanation in own:
-            options = zip(LETTERS, answer.blank.options, answer.probabilities, strict=False)
-            key = f"  (key: {LETTERS[answer.blank.answer or 0]})" if review.agrees(answer) is False else ""
-            lines.append(
-                f"{answer.blank.number:>4}. {answer.letter}{key}   "
-                + " | ".join(f"{a} {b} {p:.0%}" for a, b, p in options)
-            )
-            lines += _explained(explanation) if explanation else []
+    lines: list[str] = []
+    for solved in solution.passages():
+        lines += [*_passage_lines(solved), ""]
+        if solved.unjudged:
+            lines.append(f"   {solved.unjudged}")
+        else:
+            for answer, explanation in solved.explained_answers():
+                lines.append(_answer_line(answer))
+                lines += _explanation_lines(explanation) if explanation else []
         lines.append("")
-    concerns = [f"  {place}: {concern}" for place, concern in solution.concerns()]
-    lines += [*filter(None, [review.verdict(solution.answers)]), *(["Look again at:", *concerns] if concerns else [])]
+    if verdict := review.verdict(solution.answers):
+        lines.append(verdict)
+    if concerns := solution.concerns():
+        lines += ["Look again at:", *(f"  {place}: {concern}" for place, concern in concerns)]
+    if unanswered := solution.unanswered():
+        lines += ["Not answered:", *(f"  {line}" for line in unanswered)]
     return escaping.printable("\n".join(lines).rstrip() + "\n")
 
 
-def _explained(explanation: Explanation) -> Iterator[str]:
+def _passage_lines(solved: SolvedPassage) -> list[str]:
+    width = min(_WIDEST_LINE, shutil.get_terminal_size().columns)
+    parts = []
+    for text, answer, words in solved.pieces():
+        parts.append(f"{text}[{answer.blank.number} {words}]" if answer else text)
+    return [textwrap.fill(" ".join(line.split()), width) for line in "".join(parts).split("\n")]
+
+
+def _answer_line(answer: Answer) -> str:
+    blank = answer.blank
+    key = f"  (key: {LETTERS[blank.answer or 0]})" if review.agrees(answer) is False else ""
+    options = [
+        f"{LETTERS[option]} {blank.options[option]} {answer.probabilities[option]:.0%}"
+        for option in shown_options(answer)
+    ]
+    return f"{blank.number:>4}. {answer.letter}{key}   {' | '.join(options)}"
+
+
+def _explanation_lines(explanation: Explanation) -> Iterator[str]:
     for letter, option in zip(LETTERS, explanation.options, strict=False):
-        attended = ", ".join(f"{word} {weight:.0%}" for word, weight in option.most_attended())
-        counts = ", ".join(f'"{ngram}" {count:,}' for ngram, count in option.longest_ngrams())
-        yield from filter(
-            None,
-            [attended and f"        {letter} attends to: {attended}", counts and f"        {letter} counts: {counts}"],
-        )
+        if attended := ", ".join(f"{word} {weight:.0%}" for word, weight in option.most_attended()):
+            yield f"        {letter} attends to: {attended}"
+        if counts := ", ".join(f'"{ngram}" {count:,}' for ngram, count in option.longest_ngrams()):
+            yield f"        {letter} counts: {counts}"
 
 
 def _records(solution: Solution) -> Iterator[dict[str, Any]]:
-    for number, passage, own in solution.passages():
-        for answer, explanation in own:
-            blank = answer.blank
-            yield {
-                "passage": number,
-                "source": passage.name,
-                "blank": blank.number,
-                "options": blank.options,
-                "probabilities": answer.probabilities,
-                "answer": answer.letter,
-                "key": None if blank.answer is None else LETTERS[blank.answer],
-                "concerns": review.concerns(answer),
-            } | ({"explanation": dataclasses.asdict(explanation)} if explanation else {})
+    """One for each blank and each item that was left out, in the exam's order."""
+    left_out = collections.deque(solution.left_out)
+    blank_count = 0
+    for solved in solution.passages():
+        for answer, explanation in solved.explained_answers():
+            while left_out and left_out[0].blanks_before <= blank_count:
+                yield _left_out_record(left_out.popleft())
+            yield _answer_record(solved, answer, explanation)
+            blank_count += 1
+    yield from map(_left_out_record, left_out)
+
+
+def _answer_record(solved: SolvedPassage, answer: Answer, explanation: Explanation | None) -> dict[str, Any]:
+    blank = answer.blank
+    record = {
+        "passage": solved.number,
+        "source": solved.passage.name,
+        "blank": blank.number,
+        "options": blank.options,
+        "probabilities": () if answer.unjudged else answer.probabilities,
+        "answer": None if answer.unjudged else answer.letter,
+        "key": None if blank.answer is None else LETTERS[blank.answer],
+        "concerns": review.concerns(answer),
+        "unanswered": answer.unjudged,
+    }
+    if explanation and not answer.unjudged:
+        record["explanation"] = dataclasses.asdict(explanation)
+    return record
+
+
+def _left_out_record(item: LeftOut) -> dict[str, Any]:
+    empty = dict.fromkeys(_FIELDS) | {"options": (), "probabilities": (), "concerns": ()}
+    return empty | {"blank": item.number, "unanswered": f"Left out ({item.place}): {item.reason}"}
 
 
 def as_jsonl(solution: Solution) -> str:
@@ -102,16 +185,20 @@ def as_jsonl(solution: Solution) -> str:
 
 
 def as_csv(solution: Solution) -> str:
-    letters, file = LETTERS[: max(len(answer.blank.options) for answer in solution.answers)], io.StringIO()
-    columns = ["passage", "blank", "answer", "key"]
-    writer = csv.DictWriter(
-        file, [*columns, *letters, *(f"p({letter})" for letter in letters), "concerns"], lineterminator="\n"
-    )
+    letters = LETTERS[: max(len(answer.blank.options) for answer in solution.answers)]
+    plain_columns = ["passage", "blank", "answer", "key"]
+    columns = [*plain_columns, *letters, *(f"p({letter})" for letter in letters), "concerns", "unanswered"]
+    file = io.StringIO()
+    writer = csv.DictWriter(file, columns, lineterminator="\n")
     writer.writeheader()
     for record in _records(solution):
-        row = {name: record[name] for name in columns} | {"concerns": escaping.printable(" ".join(record["concerns"]))}
-        for letter, option, probability in zip(letters, record["options"], record["probabilities"], strict=False):
-            row |= {letter: escaping.cell(option), f"p({letter})": f"{probability:.4f}"}
+        row = {name: record[name] for name in plain_columns}
+        for letter, option in zip(letters, record["options"], strict=False):
+            row[letter] = escaping.cell(option)
+        for letter, probability in zip(letters, record["probabilities"], strict=False):
+            row[f"p({letter})"] = f"{probability:.4f}"
+        row["concerns"] = escaping.cell(" ".join(record["concerns"]))
+        row["unanswered"] = escaping.cell(record["unanswered"] or "")
         writer.writerow(row)
     return file.getvalue()
 
@@ -121,7 +208,8 @@ def as_html(solution: Solution) -> str:
 
     source = Path(__file__).with_name("solution.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return escaping.printable(template.render(solution=solution, filled=_filled, review=review, letters=LETTERS)) + "\n"
+    page = template.render(solution=solution, shown_options=shown_options, review=review, letters=LETTERS)
+    return escaping.printable(page) + "\n"
 
 
 FORMATS = {"text": as_text, "jsonl": as_jsonl, "csv": as_csv, "html": as_html}

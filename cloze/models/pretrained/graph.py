@@ -92,7 +92,9 @@ class Graph:
         rows = op("Reshape", blocks, [1, -1, weights[0].shape[1]])
         largest = op("Max", op("ReduceMax", rows, [2]), op("Neg", op("ReduceMin", rows, [2])))
         steps = op("Div", op("Max", largest, np.float32(1e-12)), np.float32(127))
-        quantised = op("QuantizeLinear", op("Div", rows, steps), np.float32(1), _ZERO)
+        flat_steps = op("Reshape", steps, [-1])
+        zeros = op("Expand", _ZERO, op("Shape", flat_steps))
+        quantised = op("QuantizeLinear", rows, flat_steps, zeros, axis=1)
         results = []
         for weight in weights:
             integers, scales = _quantised(weight)

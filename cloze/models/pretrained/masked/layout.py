@@ -5,10 +5,10 @@ import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from cloze.models.capitals import capitalised, starts_sentence
 from cloze.models.scorer import SPACE_BEFORE_MARK
 from cloze.passage import Passage, spoken
 
-_SENTENCE_START = re.compile(r"""(?:^|(?<!\bMr)(?<!\bMrs)(?<!\.\.)(?<!\b\w\.\w)[.?!]\s*"?)\s*$""")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _MISSING_SPACE = re.compile(r"(?<=[a-z]{2}[.?!])(?=[A-Z])|(?<=[A-Za-z][,;])(?=[A-Za-z])")
 _NUMBER = re.compile(r" ?\(?(?<![\d,:])(\d\d?)[.)]?$")
@@ -43,8 +43,8 @@ class Layout:
                 opens = not hedged and (text.endswith("(") or (quotes % 2 and text.endswith('"')))
                 space = "" if opens or not ids else " "
                 words = _mended([_plain(spoken(option)) for option in passage.blanks[number].options], tokens)
-                if (whole or not number) and _SENTENCE_START.search(whole[-12:]):
-                    words = [word[:1].upper() + word[1:] for word in words]
+                if starts_sentence(whole, is_first=not number):
+                    words = [capitalised(word) for word in words]
                 options.append([tokens(space + word) for word in words])
                 places.append(len(ids))
                 ids.append(mask)
