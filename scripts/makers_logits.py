@@ -24,8 +24,18 @@ GPT2 = {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 82}
 LLAMA = LAYERS | {"num_key_value_heads": 2, "rope_parameters": {"rope_type": "default", "rope_theta": 10.0}}
 LLAMA3_ROTARY = {"rope_type": "llama3", "rope_theta": 50.0, "original_max_position_embeddings": 32}
 LLAMA3_ROTARY |= {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
+DISTILBERT = {"dim": 64, "hidden_dim": 96, "n_layers": 2, "n_heads": 4, "max_position_embeddings": 82}
+MODERNBERT_ROTARY = {"full_attention": {"rope_type": "default", "rope_theta": 1000.0}}
+MODERNBERT_ROTARY |= {"sliding_attention": {"rope_type": "default", "rope_theta": 2.0}}
+MODERNBERT = LAYERS | {"rope_parameters": MODERNBERT_ROTARY, "layer_types": ["full_attention", "sliding_attention"]}
+MODERNBERT |= {"local_attention": 4, "cls_token_id": 0, "sep_token_id": 2}
 
 MODELS = {
+    "bert": ("BertForMaskedLM", LAYERS),
+    "distilbert": ("DistilBertForMaskedLM", DISTILBERT),
+    "modernbert": ("ModernBertForMaskedLM", MODERNBERT),
+    "roberta": ("RobertaForMaskedLM", LAYERS),
+    "xlm_roberta": ("XLMRobertaForMaskedLM", LAYERS),
     "gpt2": ("GPT2LMHeadModel", GPT2),
     "gpt2_untied": ("GPT2LMHeadModel", GPT2 | {"tie_word_embeddings": False}),
     "llama": ("LlamaForCausalLM", LLAMA | {"tie_word_embeddings": True}),

@@ -5,7 +5,7 @@ rest, and would leave those no precision. So both sides of each product are firs
 Hadamard matrix. That spreads large values out, leaves the product unchanged, and needs no sample text.
 """
 
-import contextlib
+import concurrent.futures
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,17 +13,18 @@ from typing import IO, Any
 
 import numpy as np
 import onnx
-import safetensors
 import scipy.linalg
 from onnx import helper
 
-from cloze import storage
+from cloze import processor
 from cloze.errors import ClozeError
-from cloze.models.pretrained import preparation
+from cloze.models.pretrained import hub, preparation
+from cloze.models.pretrained.weights import Weights
 
 _BLOCK = 32
 _ROTATION = (scipy.linalg.hadamard(_BLOCK) / np.sqrt(_BLOCK)).astype(np.float32)
 _ZERO = np.uint8(128)
+_OUTPUTS_AT_ONCE = 256  # so that quantising a weight stays within the processor's cache
 _OPSET = 20
 _INLINE_BYTES = 1024
 _PAGE_BYTES = 4096
@@ -32,12 +33,11 @@ _PAGE_BYTES = 4096
 class Graph:
     """Its inputs are the token "ids", and the "places" among them whose predictions are wanted."""
 
-    def __init__(self, model: str, files_of_weights: Mapping[str, Any], data: IO[bytes]) -> None:
+    def __init__(self, weights: Weights, data: IO[bytes]) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.inputs: list[onnx.ValueInfoProto] = []
-        self._model = model
-        self._files_of_weights = files_of_weights
+        self._weights = weights
         self._data = data
         self._names = (f"t{number}" for number in itertools.count())
         self.input("ids", np.int64)
@@ -49,13 +49,11 @@ class Graph:
         return name
 
     def has_weight(self, name: str) -> bool:
-        return name in self._files_of_weights
+        return name in self._weights
 
     def weight(self, name: str) -> np.ndarray:
         """A published weight, in float32."""
-        if not self.has_weight(name):
-            raise ClozeError(f"{self._model} has no weight {name}. It must be a language model, with its head.")
-        return self._files_of_weights[name].get_tensor(name).astype(np.float32, copy=False)
+        return self._weights.read(name)
 
     def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Any:
         """Adds a node. An input is the name of a tensor, or a constant. Returns the names of the outputs."""
@@ -77,7 +75,7 @@ class Graph:
         place = {"location": Path(self._data.name).name, "offset": self._data.tell(), "length": value.nbytes}
         for key, entry in place.items():
             tensor.external_data.add(key=key, value=str(entry))
-        self._data.write(value.tobytes())
+        self._data.write(np.ascontiguousarray(value).data)
         self.constants.append(tensor)
         return name
 
@@ -88,6 +86,8 @@ class Graph:
     def products(self, inputs: str, weights: Sequence[np.ndarray]) -> list[str]:
         """The same for several weights, with the inputs quantised once."""
         op = self.op
+        if weights[0].shape[1] % _BLOCK:
+            raise ClozeError(f"{self._weights.model} has a layer whose width is not a multiple of {_BLOCK}")
         blocks = op("MatMul", op("Reshape", inputs, [-1, _BLOCK]), _ROTATION)
         rows = op("Reshape", blocks, [1, -1, weights[0].shape[1]])
         largest = op("Max", op("ReduceMax", rows, [2]), op("Neg", op("ReduceMin", rows, [2])))
@@ -102,6 +102,13 @@ class Graph:
             results.append(op("Mul", result, steps))
         return results
 
+    def as_texts(self, rows: str, width: int) -> str:
+        """For "ids" of shape (texts, tokens): rows of shape (1, texts * tokens, width) as (texts, tokens, width)."""
+        return self.op("Reshape", rows, self.op("Concat", self.op("Shape", "ids"), [width], axis=0))
+
+    def as_rows(self, texts: str, width: int) -> str:
+        return self.op("Reshape", texts, [1, -1, width])
+
     def rotary_tables(self, frequencies: np.ndarray, longest: int) -> list[str]:
         """The cosines and sines of rotary positions, each (longest, frequencies)."""
         angles = np.outer(np.arange(longest), frequencies)
@@ -109,7 +116,8 @@ class Graph:
 
     def layers(self, depth: int) -> Iterator[int]:
         """Counts the layers, and reports the progress."""
-        with preparation.step(f"Preparing {self._model}, once", depth, "layer") as advance:
+        name = hub.short_name(self._weights.model)
+        with preparation.step(f"Preparing {name}, once", depth, "layer") as advance:
             for number in range(depth):
                 yield number
                 advance(1)
@@ -125,24 +133,29 @@ def rotary_frequencies(theta: float, head_width: int) -> np.ndarray:
 
 def _quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A weight (outputs, inputs), rotated, as integers (inputs, outputs) and a scale for each output."""
-    rotated = (weight.reshape(-1, _BLOCK) @ _ROTATION).reshape(weight.shape)
-    # Without VNNI, x86 adds each two neighbouring products in 16 bits, so two weights may come to 128 at most.
-    pair_sums = rotated[:, ::2] + rotated[:, 1::2]
-    bounds = np.maximum(np.abs(rotated).max(axis=1), np.abs(pair_sums).max(axis=1))
-    scales = np.maximum(bounds, 1e-12) / 127
-    integers = np.rint(rotated / scales[:, None]).astype(np.int8)
-    return integers.T, scales
+    integers = np.empty(weight.shape[::-1], np.int8)
+    scales = np.empty(len(weight), np.float32)
+
+    def quantise(start: int) -> None:
+        outputs = slice(start, start + _OUTPUTS_AT_ONCE)
+        columns = weight[outputs].T
+        rotated = (_ROTATION @ columns.reshape(-1, _BLOCK, columns.shape[1])).reshape(columns.shape)
+        # Without VNNI, x86 adds each two neighbouring products in 16 bits, so two weights may come to 128 at most.
+        pair_sums = rotated[::2] + rotated[1::2]
+        bounds = np.maximum(np.abs(rotated).max(axis=0), np.abs(pair_sums).max(axis=0))
+        scales[outputs] = np.maximum(bounds, 1e-12) / 127
+        rotated /= scales[outputs]
+        integers[:, outputs] = np.rint(rotated, out=rotated)
+
+    with concurrent.futures.ThreadPoolExecutor(processor.cores()) as pool:
+        list(pool.map(quantise, range(0, len(weight), _OUTPUTS_AT_ONCE)))
+    return integers, scales
 
 
-def write_graph(build: Callable[[Graph], Mapping[str, str]], model: str, weights: Sequence[Path], path: Path) -> None:
+def write_graph(build: Callable[[Graph], Mapping[str, str]], weights: Weights, path: Path) -> None:
     """`build` adds the nodes, and returns each float32 output's tensor under its name."""
-    with contextlib.ExitStack() as stack:
-        files_of_weights = {}
-        for file in weights:
-            with storage.reading(file):
-                opened = stack.enter_context(safetensors.safe_open(file, "np"))
-            files_of_weights |= dict.fromkeys(opened.keys(), opened)
-        graph = Graph(model, files_of_weights, stack.enter_context(path.with_suffix(".data").open("wb")))
+    with path.with_suffix(".data").open("wb") as data:
+        graph = Graph(weights, data)
         tensors = build(graph)
     graph.nodes += [helper.make_node("Identity", [tensor], [name]) for name, tensor in tensors.items()]
     outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in tensors]

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +15,7 @@ from cloze import processor, storage
 from cloze.models.pretrained import hub
 
 _GRAPH = "model.onnx"
-_SLOWER_FUSED = ["SkipLayerNormFusion"]
+_SLOWER_FUSED = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
 
 class Pretrained:
@@ -24,6 +25,7 @@ class Pretrained:
     """
 
     def __init__(self, name: str, architecture: ModuleType, cache_dir: Path | None = None) -> None:
+        self.name = name
         self.config = hub.model_config(name, **architecture.EXPECTED)
         self.start: int = self.config.get("bos_token_id", 0)
         self.end: int = self.config.get("eos_token_id", 0)
@@ -34,14 +36,17 @@ class Pretrained:
 
         def convert(folder: Path) -> None:
             from cloze.models.pretrained.graph import write_graph
+            from cloze.models.pretrained.weights import Weights
 
             build = functools.partial(architecture.build, self.config)
-            write_graph(build, hub.short_name(name), hub.weight_files(name), folder / _GRAPH)
+            write_graph(build, Weights(name), folder / _GRAPH)
 
         sources = [Path(__file__).with_name("graph.py"), Path(str(architecture.__file__))]
         key = [name, hub.revision(name), [source.read_text(encoding="utf-8") for source in sources]]
         folder = storage.Cache(cache_dir or storage.default_cache_dir()).entry("pretrained", key, convert)
-        self._session = _open_session(folder / _GRAPH)
+        self._graph_file = folder / _GRAPH
+        self._session: Any = None
+        self._opening = threading.Lock()
 
     def encode(self, text: str) -> list[int]:
         """All of the text's tokens and no others, whatever tokenizer.json asks for. A mask in the text is only text."""
@@ -51,7 +56,10 @@ class Pretrained:
         return list(encoding.ids)
 
     def run(self, inputs: Mapping[str, Any]) -> list[np.ndarray]:
-        """The outputs, in the order in which `build` named them."""
+        """The outputs, in the order in which `build` named them. The first call loads the graph."""
+        with self._opening:
+            if self._session is None:
+                self._session = _open_session(self._graph_file)
         return self._session.run(None, inputs)
 
 

@@ -1,28 +1,141 @@
 """A masked language model, ready to predict."""
 
-from collections.abc import Sequence
+import collections
+import functools
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cloze import processor
 from cloze.errors import ClozeError
-from cloze.models.pretrained.hub import model_config
-from cloze.models.pretrained.masked import modernbert, roberta
+from cloze.models.pretrained import hub
+from cloze.models.pretrained.masked import bert, modernbert
+from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.pretrained.runtime import Pretrained
 
-_ARCHITECTURES = {"roberta": roberta, "modernbert": modernbert}
+if TYPE_CHECKING:
+    from cloze.models.pretrained.weights import Weights
+
+ARCHITECTURES = dict.fromkeys(bert.NAMES, bert) | {"modernbert": modernbert}
+_SPECIAL_TOKENS = (("<s>", "</s>", "<mask>"), ("[CLS]", "[SEP]", "[MASK]"))
+_MARGIN = 64  # tokens of context on each side of a part of a long text
+_BATCH_TOKENS = 512
+
+
+class Query(NamedTuple):
+    ids: Sequence[int]
+    places: Sequence[int]
+    """Where predictions are wanted: at least one place, in order."""
+    tokens: Sequence[int] | None = None
+    """Those whose log-probabilities are wanted, if not the whole vocabulary's."""
+
+
+class Prediction(NamedTuple):
+    log_probabilities: np.ndarray
+    """(places, tokens)"""
+    states: np.ndarray
+    """(places, width)"""
 
 
 class Encoder(Pretrained):
     def __init__(self, name: str, cache_dir: Path | None = None) -> None:
-        if (kind := model_config(name, tie_word_embeddings=True)["model_type"]) not in _ARCHITECTURES:
-            raise ClozeError(f"{name} is a {kind} model. cloze runs RoBERTa and ModernBERT, and GPT-2 on its own.")
-        super().__init__(name, architecture := _ARCHITECTURES[kind], cache_dir)
-        if (mask := self.tokenizer.token_to_id(architecture.MASK)) is None:
-            raise ClozeError(f"The tokenizer of {name} has no {architecture.MASK}")
-        self.mask = mask
+        model_type = hub.model_config(name).get("model_type")
+        if model_type not in ARCHITECTURES:
+            known = ", ".join(ARCHITECTURES)
+            raise ClozeError(f"{name} is a {model_type} model. The masked models that cloze runs are {known}.")
+        self._architecture = ARCHITECTURES[model_type]
+        super().__init__(name, self._architecture, cache_dir)
+        self.start, self.end, self.mask = self._special_tokens()
+        self._the = super().encode("the")
 
-    def predict(self, ids: Sequence[int], places: Sequence[int]) -> list[np.ndarray]:
-        """Log-probabilities, (places, vocabulary), and the last states, in a text of at most `longest` tokens."""
-        inputs = {"ids": np.array([self.start, *ids, self.end], np.int64), "places": np.array(places, np.int64) + 1}
-        return [output[0] for output in self.run(inputs)]
+    def _special_tokens(self) -> list[int]:
+        for names in _SPECIAL_TOKENS:
+            ids = [self.tokenizer.token_to_id(name) for name in names]
+            if None not in ids:
+                return ids
+        raise ClozeError(f"The tokenizer of {self.name} lacks the tokens for a text's start, its end or a mask")
+
+    def encode(self, text: str) -> list[int]:
+        """Text that starts with a mark follows a word with no space, though XLM-R's tokenizer would put one there."""
+        if text and not (text[0].isalnum() or text[0].isspace()):
+            ids = super().encode(f"the{text}")
+            if ids[: len(self._the)] == self._the and len(ids) > len(self._the):
+                return ids[len(self._the) :]
+        return super().encode(text)
+
+    def embeddings(self, tokens: list[int] | None = None) -> np.ndarray:
+        """The vectors of these tokens, or of all: (tokens, width)."""
+        return self._weights.read(self._architecture.word_embeddings(self.config), tokens)
+
+    @functools.cached_property
+    def _weights(self) -> "Weights":
+        from cloze.models.pretrained.weights import Weights
+
+        return Weights(self.name)
+
+    def predict(self, ids: Sequence[int], places: Sequence[int]) -> Prediction:
+        return self.predict_many([Query(ids, places)])[0]
+
+    def predict_many(self, queries: Sequence[Query]) -> list[Prediction]:
+        """A text of over `longest` tokens is read in overlapping parts.
+
+        Texts of one length share a pass. As nothing is padded, and each token is quantised by itself, no prediction
+        depends on the other texts.
+        """
+        parts_of_queries = [list(self._parts(query)) for query in queries]
+        parts = [part for query_parts in parts_of_queries for part in query_parts]
+        batches = _batches(parts)
+        results = side_by_side(
+            "Reading", self._predict_batch, [[parts[n] for n in batch] for batch in batches], "passes"
+        )
+        by_number: dict[int, Prediction] = {}
+        for batch, predictions in zip(batches, results, strict=True):
+            by_number.update(zip(batch, predictions, strict=True))
+        in_order = (by_number.pop(number) for number in range(len(parts)))
+        return [_joined([next(in_order) for _ in query_parts]) for query_parts in parts_of_queries]
+
+    def _parts(self, query: Query) -> Iterator[Query]:
+        size = len(query.ids)
+        margin = min(_MARGIN, self.longest // 4)
+        count = 1 if size <= self.longest else math.ceil(size / (self.longest - 2 * margin))
+        for part in range(count):
+            start = size * part // count
+            end = size * (part + 1) // count
+            first = max(0, start - margin)
+            if places := [place - first for place in query.places if start <= place < end]:
+                yield Query(query.ids[first : end + margin], places, query.tokens)
+
+    def _predict_batch(self, queries: Sequence[Query]) -> list[Prediction]:
+        ids = np.array([[self.start, *query.ids, self.end] for query in queries], np.int64)
+        places = [row * ids.shape[1] + 1 + place for row, query in enumerate(queries) for place in query.places]
+        log_probabilities, states = self.run({"ids": ids, "places": np.array(places, np.int64)})
+        predictions = []
+        end = 0
+        for query in queries:
+            start, end = end, end + len(query.places)
+            rows = log_probabilities[0, start:end]
+            predictions.append(
+                Prediction(rows if query.tokens is None else rows[:, query.tokens], states[0, start:end])
+            )
+        return predictions
+
+
+def _batches(queries: Sequence[Query]) -> list[list[int]]:
+    """The numbers of texts that have one length. The largest batches come first, so that the cores end together."""
+    by_length = collections.defaultdict(list)
+    for number, query in enumerate(queries):
+        by_length[len(query.ids)].append(number)
+    token_count = sum(len(query.ids) for query in queries)
+    most_tokens = min(_BATCH_TOKENS, max(_BATCH_TOKENS // 4, token_count // processor.cores()))
+    batches = []
+    for length, numbers in by_length.items():
+        count = math.ceil(len(numbers) / max(1, most_tokens // length))
+        batches += [numbers[first::count] for first in range(count)]
+    return sorted(batches, key=lambda batch: -len(batch) * len(queries[batch[0]].ids))
+
+
+def _joined(parts: Sequence[Prediction]) -> Prediction:
+    return parts[0] if len(parts) == 1 else Prediction(*map(np.concatenate, zip(*parts, strict=True)))

@@ -8,23 +8,42 @@ import numpy as np
 if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
 
-MASK = "[MASK]"
 EXPECTED = {
     "hidden_activation": "gelu",
     "classifier_activation": "gelu",
-    "decoder_bias": True,
     "rope_scaling": None,
-} | dict.fromkeys(("attention_bias", "mlp_bias", "norm_bias", "classifier_bias"), False)
+    "tie_word_embeddings": True,
+    "decoder_bias": True,
+    "attention_bias": False,
+    "mlp_bias": False,
+    "norm_bias": False,
+    "classifier_bias": False,
+}
 
 _LONGEST = 768  # tokens; attention's memory grows with their square
+
+
+def word_embeddings(config: Mapping[str, Any]) -> str:
+    return "model.embeddings.tok_embeddings.weight"
 
 
 def longest(config: Mapping[str, Any]) -> int:
     return min(config["max_position_embeddings"], _LONGEST)
 
 
+def _is_local(config: Mapping[str, Any], layer: int) -> bool:
+    if "layer_types" in config:
+        return config["layer_types"][layer] == "sliding_attention"
+    return layer % config["global_attn_every_n_layers"] > 0
+
+
 def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
-    op, heads, depth = graph.op, config["num_attention_heads"], config["num_hidden_layers"]
+    from cloze.models.pretrained.graph import rotary_frequencies
+
+    op = graph.op
+    width = config["hidden_size"]
+    head_count = config["num_attention_heads"]
+    depth = config["num_hidden_layers"]
 
     def norm(inputs: str, name: str) -> str:
         return op("LayerNormalization", inputs, graph.weight(f"{name}.weight"), epsilon=config["norm_eps"])
@@ -32,33 +51,42 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
     def dense(inputs: str, name: str, parts: int = 1) -> list[str]:
         return graph.products(inputs, np.split(graph.weight(f"{name}.weight"), parts))
 
-    def turns(theta: float) -> list[str]:
-        """The cosines and sines of the rotary positions."""
-        half = config["hidden_size"] // heads // 2
-        angles = np.outer(places, theta ** -(np.arange(half) / half))
-        return [graph.constant(function(angles).astype(np.float32)) for function in (np.cos, np.sin)]
+    def rotary_tables(theta: float) -> list[str]:
+        return graph.rotary_tables(rotary_frequencies(theta, width // head_count), longest(config))
 
-    places, size = np.arange(longest(config)), op("Shape", "ids")
-    far = np.where(abs(places - places[:, None]) > config["local_attention"] // 2, -1e9, 0).astype(np.float32)
-    window = op("Slice", far[None, None], [0, 0], op("Concat", size, size, axis=0), [2, 3])
-    global_turns, local_turns = (turns(config[f"{reach}_rope_theta"]) for reach in ("global", "local"))
+    global_tables = rotary_tables(config["global_rope_theta"])
+    local_tables = rotary_tables(config["local_rope_theta"])
+    positions = np.arange(longest(config))
+    is_far = abs(positions - positions[:, None]) > config["local_attention"] // 2
+    length = op("Shape", "ids", start=1)
+    longest_bias = np.where(is_far, -1e9, 0).astype(np.float32)[None, None]
+    local_bias = op("Slice", longest_bias, [0, 0], op("Concat", length, length, axis=0), [2, 3])
 
-    def attend(inputs: str, name: str, local: bool) -> str:
-        *turned, values = dense(inputs, name, 3)
-        angles = local_turns if local else global_turns
-        queries, keys = (op("RotaryEmbedding", each, [0], *angles) for each in turned)
-        return op("MultiHeadAttention", queries, keys, values, *(("", "", window) if local else ()), num_heads=heads)
+    def attend(inputs: str, name: str, is_local: bool) -> str:
+        queries, keys, values = (graph.as_texts(rows, width) for rows in dense(inputs, name, 3))
+        tables = local_tables if is_local else global_tables
+        queries = op("RotaryEmbedding", queries, [0], *tables)
+        keys = op("RotaryEmbedding", keys, [0], *tables)
+        optional_inputs = ("", "", local_bias) if is_local else ()
+        attended = op("MultiHeadAttention", queries, keys, values, *optional_inputs, num_heads=head_count)
+        return graph.as_rows(attended, width)
 
-    words = graph.weight("model.embeddings.tok_embeddings.weight")
-    hidden = norm(op("Unsqueeze", op("Gather", words, "ids"), [0]), "model.embeddings.norm")
+    words = graph.weight(word_embeddings(config))
+    hidden = norm(graph.as_rows(op("Gather", words, "ids"), width), "model.embeddings.norm")
+
     for number in graph.layers(depth):
-        layer, local = f"model.layers.{number}", number % config["global_attn_every_n_layers"] > 0
-        attended = attend(norm(hidden, f"{layer}.attn_norm") if number else hidden, f"{layer}.attn.Wqkv", local)
+        layer = f"model.layers.{number}"
+        normed = norm(hidden, f"{layer}.attn_norm") if number else hidden
+        attended = attend(normed, f"{layer}.attn.Wqkv", _is_local(config, number))
         if number == depth - 1:
             attended, hidden = graph.at_masks(attended, hidden)
         hidden = op("Add", hidden, *dense(attended, f"{layer}.attn.Wo"))
-        inner, gate = dense(norm(hidden, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi", 2)
-        hidden = op("Add", hidden, *dense(op("Mul", op("Gelu", inner), gate), f"{layer}.mlp.Wo"))
-    states = norm(op("Gelu", *dense(norm(hidden, "model.final_norm"), "head.dense")), "head.norm")
-    logits = op("Add", graph.product(states, words), graph.weight("decoder.bias"))
+        widened, gate = dense(norm(hidden, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi", 2)
+        gated = op("Mul", op("Gelu", widened), gate)
+        hidden = op("Add", hidden, *dense(gated, f"{layer}.mlp.Wo"))
+
+    hidden = norm(hidden, "model.final_norm")
+    states = norm(op("Gelu", *dense(hidden, "head.dense")), "head.norm")
+    centred = words - words.mean(axis=0)  # the same probabilities, with less to lose in 8 bits
+    logits = op("Add", graph.product(states, centred), graph.weight("decoder.bias"))
     return {"log_probabilities": op("LogSoftmax", logits), "states": states}
