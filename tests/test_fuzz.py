@@ -12,7 +12,7 @@ import cloze
 from cloze.commands.common import flagfiles
 from cloze.data import completions, datasets, msr
 from cloze.data.documents import read_documents
-from cloze.exams import pupils
+from cloze.exams.sheets import read_sheet
 from cloze.text.vectors import Vectors
 
 EXAM = "One ____ two (2) ____.\n1. A. a  B. b\n2. A. c  B. d\n"
@@ -46,7 +46,7 @@ PARSERS = {
     "exam.json": ('{"article": "I _ .", "options": [["go", "am"]], "answers": ["A"], "source": "high1"}', cloze.read),
     "exam.docx": (word_file(), cloze.read),
     "key.txt": ("1-2 AB", lambda path: cloze.exams.keys.apply_file(cloze.parse(EXAM), text(path), "")),
-    "class.csv": ("Name,Q1,Q2\nP,A,d\n", lambda path: pupils.with_shares(cloze.parse(EXAM), text(path), "")),
+    "class.csv": ("Name,Q1,Q2\nP,A,d\n", lambda path: read_sheet(path, cloze.parse(EXAM))),
     "testing_data.csv": ("id,question,a),b)\n1,I ___ .,ran,go\n", with_msr_answers),
     "holmes.machine_format.questions.txt": ("1a) I [ran] .\n1b) I [go] .\n", with_msr_answers),
     "people.tsv": (f"{PEOPLE}\nA __.\t4\tw\tx\ty\tz\t.4\t.3\t.2\t.1", lambda path: datasets.read_questions(path, "")),

@@ -17,8 +17,7 @@ from absl import flags
 from cloze import escaping, storage
 from cloze.commands.common import command, questions
 from cloze.errors import ClozeError
-from cloze.exams import pupils
-from cloze.exams.read import load_text
+from cloze.exams.sheets import read_sheet, with_shares
 from cloze.models.pretrained.hub import short_name
 from cloze.models.solver import DEFAULT_MODEL, load
 from cloze.passage import Passage
@@ -33,7 +32,7 @@ _FORMATS = {
 
 
 def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("pupils", None, "A CSV file: one row a pupil, one column a question.", flag_values=values)
+    flags.DEFINE_string("pupils", None, "A class's answers, as `cloze mark` reads them.", flag_values=values)
     flags.DEFINE_enum("format", "text", list(_FORMATS), "csv has one row a question.", flag_values=values)
     flags.DEFINE_bool("questions", True, "Whether JSON lists every question.", flag_values=values)
     questions.define(values)
@@ -56,7 +55,7 @@ def compare(call: command.Call) -> None:
     values, letters = call.values, dict[str, str]()
     passages = questions.read(values)
     if values.pupils:
-        passages = pupils.with_shares(passages, load_text(Path(values.pupils)), values.pupils)
+        passages = with_shares(passages, read_sheet(values.pupils, passages))
     for argument in call.positional or [DEFAULT_MODEL]:
         for name, own in _predictions(argument, passages):
             if letters.setdefault(name, own) != own:
