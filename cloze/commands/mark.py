@@ -12,8 +12,8 @@ from pathlib import Path
 
 from absl import flags
 
-from cloze import escaping, progress, storage
-from cloze.commands.common import command
+from cloze import escaping, progress
+from cloze.commands.common import command, output
 from cloze.errors import ClozeError
 from cloze.exams.exam import summary
 from cloze.exams.read import read_exam
@@ -43,11 +43,6 @@ def _format(values: flags.FlagValues) -> str:
     return form
 
 
-def _require_new_output(output: str | None, inputs: list[str | None]) -> None:
-    if output and Path(output).exists() and any(name and Path(output).samefile(name) for name in inputs):
-        raise ClozeError(f"--output={output} would replace a file that is being read. Choose another name.")
-
-
 def _marks(exam_path: str, values: flags.FlagValues) -> Marks:
     exam = read_exam(exam_path, values.key)
     for line in summary(exam.left_out):
@@ -68,18 +63,14 @@ def run(call: command.Call) -> None:
         raise ClozeError("Give one exam and its sheet: cloze mark exam.docx --pupils=class.xlsx")
     exam_path = call.positional[0]
     form = _format(values)
-    _require_new_output(values.output, [exam_path, values.pupils, values.key])
+    output.require_not_an_input(values.output, [exam_path, values.pupils, values.key])
     marks = _marks(exam_path, values)
 
     if form == "csv" and values.questions:
         content = marks_files.questions_as_csv(marks)
     else:
         content = marks_files.FORMATS[form](marks, Path(exam_path).name)
-    if values.output:
-        with storage.atomic(Path(values.output)) as scratch:
-            scratch.write_bytes(content)
-    else:
-        sys.stdout.buffer.write(content)
+    output.write(content, values.output)
     if values.output or form in ("csv", "xlsx"):
         for remark in marks_files.remarks(marks):
             progress.say(escaping.printable(remark))

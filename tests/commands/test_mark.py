@@ -23,7 +23,7 @@ def test_csv_has_a_row_for_each_pupil_and_needs_no_model(cloze):
 def test_the_outputs_name_gives_its_format_and_never_replaces_the_sheet(cloze):
     cloze("mark", "keyed.txt", "--pupils=7b.csv", "--output=marks.xlsx")
     assert openpyxl.load_workbook(cloze.folder / "marks.xlsx").sheetnames == ["Pupils", "Questions", "Notes"]
-    assert "would replace" in cloze("mark", "keyed.txt", "--pupils=7b.csv", "--output=7b.csv", fails=True).err
+    assert "would be replaced" in cloze("mark", "keyed.txt", "--pupils=7b.csv", "--output=7b.csv", fails=True).err
 
 
 def test_without_a_key_nothing_is_marked(cloze):
