@@ -29,11 +29,9 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
     def norm(inputs: str, name: str) -> str:
         return op("LayerNormalization", inputs, weight(f"{name}.weight"), weight(f"{name}.bias"), epsilon=epsilon)
 
-    def product(inputs: str, name: str) -> str:
-        return graph.product(inputs, weight(f"{name}.weight").T)
-
     def dense(inputs: str, name: str) -> str:
-        return op("Add", product(inputs, name), weight(f"{name}.bias"))
+        product = graph.product(inputs, weight(f"{name}.weight").T)
+        return op("Add", product, weight(f"{name}.bias"))
 
     def attend(inputs: str, name: str) -> str:
         queries, keys, values = graph.products(inputs, np.split(weight(f"{name}.weight").T, 3))
@@ -56,8 +54,8 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
         if number == config["n_layer"] - 1:
             attended, hidden = graph.at_masks(attended, hidden)
         hidden = op("Add", hidden, dense(attended, f"{layer}.attn.c_proj"))
-        widened = product(norm(hidden, f"{layer}.ln_2"), f"{layer}.mlp.c_fc")
-        activated = op("FastGelu", widened, weight(f"{layer}.mlp.c_fc.bias"))
+        widened = dense(norm(hidden, f"{layer}.ln_2"), f"{layer}.mlp.c_fc")
+        activated = op("Gelu", widened, approximate="tanh")
         hidden = op("Add", hidden, dense(activated, f"{layer}.mlp.c_proj"))
     head = embeddings if config.get("tie_word_embeddings", True) else graph.weight("lm_head.weight")
     return {"log_probabilities": op("LogSoftmax", logits(hidden, head))}
