@@ -5,7 +5,7 @@ import pytest
 import safetensors.numpy
 
 import cloze
-from cloze.models.pretrained.decoders.decoder import Decoder
+from cloze.models.pretrained.decoders.decoder import Decoder, Session
 from cloze.models.pretrained.decoders.scorer import DecoderScorer
 from cloze.models.pretrained.decoders.tree import PrefixTree
 from cloze.models.scorer import softmax
@@ -92,6 +92,19 @@ def test_a_request_gets_the_same_alone_as_among_more_than_fit_in_a_pass(tiny_mod
         np.testing.assert_allclose(together, decoder.log_probabilities([request])[0], atol=ROUNDING)
 
 
+@pytest.mark.parametrize("name", ["gpt2", "llama"])
+def test_a_session_goes_on_from_what_it_has_computed(tiny_model, name, monkeypatch):
+    model = tiny_model(name)
+    decoder, text = Decoder(model.name), model.ids[1:]
+    run, computed = decoder.run, []
+    monkeypatch.setattr(decoder, "run", lambda inputs: computed.append(len(inputs["ids"])) or run(inputs))
+    session, expected = Session(decoder), model.log_probabilities[np.arange(len(text)), text]
+    for start, end in [(4, 6), (4, 11), (5, 9), (2, 5)]:
+        (values,) = session.log_probabilities([(text[:start], text[start:end])])
+        np.testing.assert_allclose(values, expected[start:end], atol=ROUNDING)
+    assert computed == [6, 5, 9]
+
+
 def test_a_long_context_loses_its_start_and_a_long_option_is_refused(tiny_model):
     decoder = Decoder(tiny_model("gpt2").name)
     long, cut = decoder.log_probabilities([([6] * 50 + [5] * 100, [7]), ([5] * (decoder.longest - 1), [7])])
@@ -109,6 +122,31 @@ def test_options_share_the_probabilities_of_their_whole_texts(tiny_model):
     for score, texts in zip(scores, questions, strict=True):
         whole = [decoder.log_probabilities([([], decoder.encode(text))])[0].sum() for text in texts]
         np.testing.assert_allclose(np.log(score), np.log(softmax(whole)), atol=ROUNDING)
+
+
+def test_only_the_contenders_are_read_to_the_end():
+    class Scripted:
+        """The option "c" is hopeless from the start. Only the last word shows that "b" beats "a"."""
+
+        start, longest, seen, ids = 0, 99, set(), ()
+
+        def encode(self, text):
+            return [ord(word) - ord("a") + 1 for word in text.split()]
+
+        def run(self, inputs):
+            self.ids = [*self.ids[: inputs["past"].shape[1]], *inputs["ids"]]
+            rows = np.zeros((1, len(inputs["places"]), 9))
+            for row, place in zip(rows[0], inputs["places"], strict=True):
+                text = np.array(self.ids)[inputs["attention_bias"][0, 0, place] == 0].tolist()
+                self.seen.add(tuple(text))
+                row[1:4] = np.log([0.6, 0.399, 0.001])
+                row[8] = np.log(0.01 if 1 in text else 1)
+            return rows, np.zeros((1, len(self.ids), 1))
+
+    decoder, passage = Scripted(), Passage("", ("d ", " e e e e f h"), (Blank(1, ("a", "b", "c")),))
+    (probabilities,) = DecoderScorer(decoder, 30, 10).score([passage])
+    np.testing.assert_allclose(probabilities, [0.999 * 0.006 / 0.405, 0.999 * 0.399 / 0.405, 0.001], rtol=1e-4)
+    assert [max(len(text) for text in decoder.seen if option in text) for option in (1, 2, 3)] == [8, 8, 5]
 
 
 def test_a_real_model_knows_english(hub):

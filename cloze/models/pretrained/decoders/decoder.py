@@ -17,7 +17,7 @@ ARCHITECTURES = {"gpt2": gpt2, "llama": llama, "mistral": llama, "qwen2": llama}
 Request = tuple[Sequence[int], Sequence[int]]
 """The tokens of a context, and those of a continuation."""
 
-_FULL_PASS = 1024  # tokens; a pass that has this many takes no more requests
+_FULL_TREE = 1024  # tokens; a tree that has this many takes no more requests
 
 
 class Decoder(Pretrained):
@@ -35,33 +35,59 @@ class Decoder(Pretrained):
         What requests begin with in common is computed once. A context loses its start if the request has more than
         `longest` tokens.
         """
+        return Session(self).log_probabilities(requests)
+
+
+class Session:
+    """Remembers what a decoder has computed, so that later requests cost only the tokens that are new in them."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self._forget()
+
+    def log_probabilities(self, requests: Iterable[Request]) -> list[np.ndarray]:
+        longest = self._decoder.longest
         results: list[np.ndarray] = []
-        tree = PrefixTree(self.start)
-        wanted: list[tuple[list[int], Sequence[int]]] = []
+        pending: list[tuple[list[int], Sequence[int]]] = []
         for context, continuation in requests:
-            if len(continuation) > self.longest:
+            if len(continuation) > longest:
                 raise ClozeError(
                     f"An option and the words after it make {len(continuation)} tokens. "
-                    f"This model reads at most {self.longest}."
+                    f"This model reads at most {longest}."
                 )
-            if len(tree.ids) >= _FULL_PASS:
-                results += self._predict(tree, wanted)
-                tree, wanted = PrefixTree(self.start), []
-            tokens = [*context, *continuation][-self.longest :]
-            path = tree.add(tokens[:-1])  # the last token predicts nothing
-            wanted.append((path[len(path) - len(continuation) :], continuation))
-        return results + self._predict(tree, wanted)
+            if len(self._tree.ids) >= _FULL_TREE:
+                results += self._look_up(pending)
+                pending = []
+                self._forget()
+            tokens = [*context, *continuation][-longest:]
+            path = self._tree.add(tokens[:-1])  # the last token predicts nothing
+            pending.append((path[len(path) - len(continuation) :], continuation))
+        return results + self._look_up(pending)
 
-    def _predict(self, tree: PrefixTree, wanted: Sequence[tuple[list[int], Sequence[int]]]) -> list[np.ndarray]:
-        """One pass. For each (nodes, tokens): the log-probability that each token follows its node."""
-        places = sorted({node for nodes, _ in wanted for node in nodes})
-        if not places:
-            return [np.zeros(0, np.float32) for _ in wanted]
+    def _forget(self) -> None:
+        self._tree = PrefixTree(self._decoder.start)
+        self._past = np.zeros((0, 0, 0), np.float32)
+        self._predictions: dict[int, np.ndarray] = {}
+
+    def _look_up(self, pending: Sequence[tuple[list[int], Sequence[int]]]) -> list[np.ndarray]:
+        """For each (nodes, tokens): the log-probability that each token follows its node."""
+        wanted = {node for nodes, _ in pending for node in nodes}
+        if missing := sorted(wanted - self._predictions.keys()):
+            self._predict(missing)
+        return [
+            np.array([self._predictions[node][token] for node, token in zip(nodes, tokens, strict=True)], np.float32)
+            for nodes, tokens in pending
+        ]
+
+    def _predict(self, nodes: list[int]) -> None:
+        """One pass, from the first node that is new or wanted."""
+        first = min(self._past.shape[1], nodes[0])
         inputs = {
-            "ids": np.array(tree.ids, np.int64),
-            "positions": np.array(tree.positions, np.int64),
-            "attention_bias": tree.attention_bias()[None, None],
-            "places": np.array(places, np.int64),
+            "ids": np.array(self._tree.ids[first:], np.int64),
+            "positions": np.array(self._tree.positions[first:], np.int64),
+            "attention_bias": self._tree.attention_bias()[None, None, first:],
+            "places": np.array(nodes, np.int64) - first,
+            "past": np.ascontiguousarray(self._past[:, :first]),
         }
-        rows = self.run(inputs)[0][0]
-        return [rows[np.searchsorted(places, nodes), list(tokens)] for nodes, tokens in wanted]
+        log_probabilities, self._past = self._decoder.run(inputs)
+        self._predictions.update(zip(nodes, log_probabilities[0], strict=True))

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cloze.models.pretrained.decoders.context import Context
+
 if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
 
@@ -16,11 +18,10 @@ def longest(config: Mapping[str, Any]) -> int:
 
 
 def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
-    """Two more inputs give the tokens' "positions", and the "attention_bias" between each two of them."""
     op = graph.op
-    positions = graph.input("positions", np.int64)
-    attention_bias = graph.input("attention_bias", np.float32)
+    context = Context(graph, config["n_layer"], config["n_embd"])
     prefix = "transformer." if graph.has_weight("transformer.wte.weight") else ""
+    heads = config["n_head"]
     epsilon = config["layer_norm_epsilon"]
 
     def weight(name: str) -> np.ndarray:
@@ -35,8 +36,9 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
 
     def attend(inputs: str, name: str) -> str:
         queries, keys, values = graph.products(inputs, np.split(weight(f"{name}.weight").T, 3))
+        keys, values = context.extend(keys), context.extend(values)
         biases = weight(f"{name}.bias")
-        return op("MultiHeadAttention", queries, keys, values, biases, "", attention_bias, num_heads=config["n_head"])
+        return op("MultiHeadAttention", queries, keys, values, biases, "", context.attention_bias, num_heads=heads)
 
     def logits(hidden: str, embeddings: np.ndarray) -> str:
         """The last norm makes a few values huge, which 8 bits cannot hold. So its scale and shift join the weights."""
@@ -46,7 +48,7 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
         return op("Add", graph.product(standardised, centred * scale), centred @ shift)
 
     embeddings = weight("wte.weight")
-    embedded = op("Add", op("Gather", embeddings, "ids"), op("Gather", weight("wpe.weight"), positions))
+    embedded = op("Add", op("Gather", embeddings, "ids"), op("Gather", weight("wpe.weight"), context.positions))
     hidden = op("Unsqueeze", embedded, [0])
     for number in graph.layers(config["n_layer"]):
         layer = f"h.{number}"
@@ -58,4 +60,4 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
         activated = op("Gelu", widened, approximate="tanh")
         hidden = op("Add", hidden, dense(activated, f"{layer}.mlp.c_proj"))
     head = embeddings if config.get("tie_word_embeddings", True) else graph.weight("lm_head.weight")
-    return {"log_probabilities": op("LogSoftmax", logits(hidden, head))}
+    return {"log_probabilities": op("LogSoftmax", logits(hidden, head)), "present": context.present()}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cloze.errors import ClozeError
+from cloze.models.pretrained.decoders.context import Context
 
 if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
@@ -21,16 +22,14 @@ def longest(config: Mapping[str, Any]) -> int:
 
 
 def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
-    """Two more inputs give the tokens' "positions", and the "attention_bias" between each two of them."""
     op = graph.op
-    positions = graph.input("positions", np.int64)
-    attention_bias = graph.input("attention_bias", np.float32)
     depth = config["num_hidden_layers"]
     heads = config["num_attention_heads"]
     key_heads = config.get("num_key_value_heads") or heads
     head_width = config.get("head_dim") or config["hidden_size"] // heads
+    context = Context(graph, depth, key_heads * head_width)
     tables = graph.rotary_tables(_frequencies(config, head_width), longest(config))
-    cosines, sines = (op("Gather", table, positions) for table in tables)
+    cosines, sines = (op("Gather", table, context.positions) for table in tables)
 
     def norm(inputs: str, name: str) -> str:
         scale = graph.weight(f"{name}.weight")
@@ -55,8 +54,10 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
 
     def attend(inputs: str, block: str) -> str:
         queries, keys, values = dense(inputs, block, "q", "k", "v")
-        queries, keys, values = rotate(queries), repeat(rotate(keys)), repeat(values)
-        return op("MultiHeadAttention", queries, keys, values, "", "", attention_bias, num_heads=heads)
+        queries = rotate(queries)
+        keys = repeat(context.extend(rotate(keys)))
+        values = repeat(context.extend(values))
+        return op("MultiHeadAttention", queries, keys, values, "", "", context.attention_bias, num_heads=heads)
 
     embeddings = graph.weight("model.embed_tokens.weight")
     hidden = op("Unsqueeze", op("Gather", embeddings, "ids"), [0])
@@ -71,7 +72,7 @@ def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
         hidden = op("Add", hidden, *dense(op("Mul", silu, widened), f"{layer}.mlp", "down"))
     head = embeddings if config.get("tie_word_embeddings") else graph.weight("lm_head.weight")
     logits = graph.product(norm(hidden, "model.norm"), head)
-    return {"log_probabilities": op("LogSoftmax", logits)}
+    return {"log_probabilities": op("LogSoftmax", logits), "present": context.present()}
 
 
 def _frequencies(config: Mapping[str, Any], head_width: int) -> np.ndarray:

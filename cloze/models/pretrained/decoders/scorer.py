@@ -8,24 +8,32 @@ from typing import Any
 
 import numpy as np
 
-from cloze.models.pretrained.decoders.decoder import Decoder
+from cloze.models.pretrained.decoders.decoder import Decoder, Request, Session
 from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
 from cloze.settings import Reading
 
+_NEXT_TOKENS = 3
+_ODDS = 50.0  # after those, an option contends unless the leader is this many times as probable
+_BLANKS_IN_A_PASS = 4  # each pass reads all the weights from memory, but attention grows with its square
+
 
 @dataclasses.dataclass(frozen=True)
 class DecoderScorer:
-    """Each question is a pass of its own, so its score depends on nothing else in the call."""
+    """Each option is first read with the next few tokens. Only the contenders are then read to the end."""
 
     decoder: Decoder
     words_before: int
     words_after: int
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        questions = [texts for passage in passages for texts in self._filled_texts(passage)]
-        return side_by_side("Answering", self._probabilities, questions, "questions")
+        groups = []
+        for passage in passages:  # a pass keeps to one passage, so that no other can change its rounding
+            blanks = list(self._filled_texts(passage))
+            groups += [blanks[start : start + _BLANKS_IN_A_PASS] for start in range(0, len(blanks), _BLANKS_IN_A_PASS)]
+        by_group = side_by_side("Answering", self._probabilities, groups, "passes")
+        return list(itertools.chain.from_iterable(by_group))
 
     def _filled_texts(self, passage: Passage) -> Iterator[list[str]]:
         """For each blank, the words around it with each option in its place. Other blanks are shown as _."""
@@ -40,17 +48,43 @@ class DecoderScorer:
             texts = [" ".join([*before, *spoken(option).split(), *after]) for option in blank.options]
             yield [SPACE_BEFORE_MARK.sub("", text) for text in texts]
 
-    def _probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        """The tokens that all the texts begin with are as probable in each, so only the rest are scored."""
+    def _probabilities(self, blanks: Sequence[Sequence[str]]) -> list[np.ndarray]:
+        session = Session(self.decoder)
+        requests = [self._requests(texts) for texts in blanks]
+        probabilities = _shares(session, [_shortened(options) for options in requests])
+
+        contenders = [np.flatnonzero(_ODDS * row > row.max()) for row in probabilities]
+        doubtful = [blank for blank, options in enumerate(contenders) if len(options) > 1]
+        in_full = [[requests[blank][option] for option in contenders[blank]] for blank in doubtful]
+        for blank, shares in zip(doubtful, _shares(session, in_full), strict=True):
+            row, options = probabilities[blank], contenders[blank]
+            row[options] = row[options].sum() * shares
+        return probabilities
+
+    def _requests(self, texts: Sequence[str]) -> list[Request]:
+        """What all the texts begin with is as probable in one as in another, so it is only context."""
         encoded = [self.decoder.encode(text) for text in texts]
-        context = _common_beginning(encoded)
-        requests = [(context, tokens[len(context) :]) for tokens in encoded]
-        return softmax([values.sum() for values in self.decoder.log_probabilities(requests)])
+        shared = _common_length(encoded)
+        return [(tokens[:shared], tokens[shared:]) for tokens in encoded]
 
 
-def _common_beginning(texts: Sequence[list[int]]) -> list[int]:
+def _shortened(requests: Sequence[Request]) -> list[Request]:
+    """With only the first few of the tokens that come after the options."""
+    tokens_after = _common_length([tokens[::-1] for _, tokens in requests])
+    dropped = max(0, tokens_after - _NEXT_TOKENS)
+    return [(context, tokens[: len(tokens) - dropped]) for context, tokens in requests]
+
+
+def _shares(session: Session, blanks: Sequence[Sequence[Request]]) -> list[np.ndarray]:
+    """For each blank, its requests' probabilities, scaled to sum to 1."""
+    results = iter(session.log_probabilities(itertools.chain.from_iterable(blanks)))
+    return [softmax([next(results).sum() for _ in requests]) for requests in blanks]
+
+
+def _common_length(texts: Sequence[Sequence[int]]) -> int:
+    """How many tokens all the texts begin with."""
     columns = zip(*texts, strict=False)
-    return [column[0] for column in itertools.takewhile(lambda column: len(set(column)) == 1, columns)]
+    return len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
 
 
 def load(folder: Path, settings: Mapping[str, Any]) -> DecoderScorer:
