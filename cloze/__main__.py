@@ -3,6 +3,7 @@
 import importlib
 import sys
 
+from cloze import version
 from cloze.errors import ClozeError, require_known
 
 COMMANDS = {
@@ -23,6 +24,9 @@ COMMANDS = {
 def main() -> None:
     if sys.argv[1:2] in ([], ["-h"], ["--help"]):
         print("usage: cloze COMMAND [--help]", *(f"  {name:11}{text}" for name, text in COMMANDS.items()), sep="\n")
+        return
+    if sys.argv[1] == "--version":
+        print(version.describe())
         return
     name = sys.argv.pop(1)
     try:

@@ -18,7 +18,7 @@ def import_tensorflow() -> None:
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    if platform.machine() == "x86_64":  # TensorFlow leaves oneDNN off on older processors, which also gain from it
+    if platform.machine() in ("x86_64", "AMD64"):  # older processors gain from oneDNN too, but go without by default
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with contextlib.ExitStack() as stack:
@@ -26,5 +26,7 @@ def import_tensorflow() -> None:
             saved = stack.enter_context(os.fdopen(os.dup(2), "wb"))
             stack.callback(os.dup2, saved.fileno(), 2)
             os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
-        importlib.import_module("cloze.hardware").grow_gpu_memory()
+        tensorflow = importlib.import_module("tensorflow")
+        tensorflow.get_logger().setLevel("ERROR")
+        for gpu in tensorflow.config.get_visible_devices("GPU"):  # takes memory as it is needed, and not all at once
+            tensorflow.config.experimental.set_memory_growth(gpu, True)

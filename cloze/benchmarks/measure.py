@@ -25,6 +25,8 @@ class Setup:
     """The least length of each timing."""
     corpora: tuple[str, ...]
     tokens: tuple[int, ...]
+    dataset: str
+    """That of --base."""
     paper: Row
     """The SemiMPNet row of --base."""
     fast: Row

@@ -1,21 +1,18 @@
 """The speed of training and answering, end to end on real data, beside the yardstick."""
 
-import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware
 from cloze.benchmarks import yardstick
 from cloze.benchmarks.measure import Figure, Setup, private_memory, rates
 from cloze.data.store import Store
+from cloze.models.mpnet.batches import BATCH
 from cloze.models.mpnet.scorer import MPNet
-from cloze.passage import Passage
-from cloze.settings import Arithmetic, Network
-from cloze.text.batches import BATCH
+from cloze.models.mpnet.settings import MPNetSettings, Network
+from cloze.models.mpnet.training import Trainee
 from cloze.training.devices import Devices
-from cloze.training.recipes.mpnet import Recipe
 from cloze.training.step import Stepper
 
 _SQUARE = 2048
@@ -23,25 +20,19 @@ _SQUARE = 2048
 
 def measure(setup: Setup) -> list[Figure]:
     paper, fast, seconds = setup.paper.settings, setup.fast.settings, setup.seconds
-    store = Store(setup.catalog, paper.sources.dataset)
-    devices, test = Devices(), store.splits["test"]
-    float32 = dataclasses.replace(paper, arithmetic=Arithmetic(precision="float32"))
-    recipes = {
-        name: Recipe(each, store, devices, {})
-        for name, each in (("paper", paper), ("float32", float32), ("fast", fast))
-    }
+    assert isinstance(paper, MPNetSettings) and isinstance(fast, MPNetSettings)
+    store = Store(setup.catalog, setup.dataset)
     with private_memory() as memory:  # of one model's training, before the others are built
-        model, stepper, _ = recipes["paper"].prepare()
-        works = _works("paper", model, stepper, test)
+        model, works = _works("paper", paper, store)
         rates({"": works["train paper"]}, seconds, rounds=1)
-    for name in ("float32", "fast"):
-        works |= _works(name, *recipes[name].prepare()[:2], test)
+    works |= _works("float32", paper.replace(precision="float32"), store)[1]
+    works |= _works("fast", fast, store)[1]
     del works["answer fast"]
     sizes = {paper.schedule.batch_size, BATCH, fast.schedule.batch_size * fast.sampling.blanks_per_window}
     for size in sizes:
         works[f"train {size}"], answer = yardstick.works(size)
         works |= {"answer": answer} if size == BATCH else {}
-    precision = hardware.resolve(paper.arithmetic).precision
+    precision = paper.hardware.resolved().precision
     works |= {f"peak {dtype}": _multiplying(dtype) for dtype in {precision, "float32"}}
 
     rate = rates(works, seconds)
@@ -64,10 +55,15 @@ def measure(setup: Setup) -> list[Figure]:
     return [*figures, Figure("Training: private memory", max(memory), "GB")]
 
 
-def _works(name: str, model: MPNet, stepper: Stepper, test: Sequence[Passage]) -> dict[str, Callable[[], float]]:
+def _works(name: str, settings: MPNetSettings, store: Store) -> tuple[MPNet, dict[str, Callable[[], float]]]:
     """Training, the stream with no model behind it, and answering."""
+    devices = Devices()
+    trainee = Trainee(settings, store, devices.strategy)
+    model = trainee.model
+    stepper = Stepper(trainee.task, settings.schedule, devices)
+    test = store.splits["test"]
     batches, alone = stepper.batches(0), iter(stepper.task.batches(stepper.schedule.batch_size, range(2**40, 2**41)))
-    return {
+    return model, {
         f"train {name}": lambda: sum(float(stepper.step(batches)[2]) for _ in range(5)),
         f"draw {name}": lambda: float((next(alone)["answers"].numpy() >= 0).sum()),
         f"answer {name}": lambda: len(model.score(test)),

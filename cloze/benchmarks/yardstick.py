@@ -10,8 +10,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers, ops
 
+from cloze.models.mpnet.settings import Network
 from cloze.ngrams.index import CONTEXTS
-from cloze.settings import Network
 
 _WORDS, _DIMENSIONS, _OPTIONS = 40_000, 300, 4
 

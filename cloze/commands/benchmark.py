@@ -12,7 +12,7 @@ from tabulate import tabulate
 from cloze import processor
 from cloze.benchmarks import parts
 from cloze.benchmarks.measure import Figure, Setup
-from cloze.commands.common import command, flagfiles, rows
+from cloze.commands.common import command, rows
 from cloze.errors import require_known
 from cloze.experiment.definition import Row
 
@@ -39,6 +39,7 @@ def benchmark(call: command.Call) -> None:
         seconds=values.seconds,
         corpora=tuple(values.corpora),
         tokens=tuple(values.tokens),
+        dataset=rows.from_arguments(f"--flagfile={values.base}").dataset,
         paper=_semi_mpnet_row(values.base),
         fast=_semi_mpnet_row(values.base, "flags/fast.flags"),
         models=tuple(values.models),
@@ -54,11 +55,7 @@ def benchmark(call: command.Call) -> None:
 
 
 def _semi_mpnet_row(*paths: str) -> Row:
-    arguments = flagfiles.expand([f"--flagfile={path}" for path in paths])
-    values = flags.FlagValues()
-    rows.define(values)
-    flagfiles.parse(values, arguments)
-    return rows.experiment(values, arguments).select(["SemiMPNet"])[-1]
+    return rows.from_arguments(*(f"--flagfile={path}" for path in paths)).select(["SemiMPNet"])[-1]
 
 
 def _cells(figure: Figure) -> list[str]:

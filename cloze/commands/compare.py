@@ -9,20 +9,14 @@ Write NAME=MODEL to name one. With none, the default model is compared with the 
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from absl import flags
 
 from cloze import escaping, storage
-from cloze.commands.common import command, questions
-from cloze.errors import ClozeError
+from cloze.commands.common import command, models, questions
 from cloze.exams.sheets import read_sheet, with_shares
-from cloze.models.pretrained.hub import short_name
-from cloze.models.solver import DEFAULT_MODEL, load
-from cloze.passage import Passage
+from cloze.models.solver import DEFAULT_MODEL
 from cloze.reports import comparison, comparison_tables
-from cloze.reports.metrics import Marker, predictions
 
 _FORMATS = {
     "text": comparison_tables.as_text,
@@ -36,30 +30,15 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("format", "text", list(_FORMATS), "csv has one row a question.", flag_values=values)
     flags.DEFINE_bool("questions", True, "Whether JSON lists every question.", flag_values=values)
     questions.define(values)
-
-
-def _predictions(argument: str, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
-    name, _, model = ("", "", argument) if Path(argument).exists() else argument.rpartition("=")
-    if not model.endswith(".json"):
-        yield name or short_name(model), predictions(load(model).score(passages))
-        return
-    with storage.reading(model, "Expected a result file of `cloze train`."):
-        for row in storage.read_record(Path(model))["rows"]:
-            letters, marker = row["predictions"], Marker(passages)
-            if len(letters) != marker.questions or marker.summary(letters)["accuracy"] != row["accuracy"]:
-                raise ClozeError(f"{model} has answers to other questions. Check --dataset and --split.")
-            yield f"{name} {row['name']}".strip(), letters
+    models.define(values)
 
 
 def compare(call: command.Call) -> None:
-    values, letters = call.values, dict[str, str]()
+    values = call.values
     passages = questions.read(values)
     if values.pupils:
         passages = with_shares(passages, read_sheet(values.pupils, passages))
-    for argument in call.positional or [DEFAULT_MODEL]:
-        for name, own in _predictions(argument, passages):
-            if letters.setdefault(name, own) != own:
-                raise ClozeError(f"Two models are called {name!r}. Write NAME={argument}")
+    letters = models.predictions(values, call.positional or [DEFAULT_MODEL], passages)
     result = comparison.compare(passages, letters)
     if values.format == "json" and not values.questions:
         del result["questions"]

@@ -12,6 +12,8 @@ from absl import flags
 
 from cloze import storage
 from cloze.commands.common import command
+from cloze.reports import comparison_tables, plots, tables
+from cloze.reports.results import Results, SamplingResults
 
 _PLACE = re.compile(r"(<!-- results: ([\w.-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -22,17 +24,25 @@ def define(values: flags.FlagValues) -> None:
 
 def fill(page: Path, folder: Path) -> str:
     """The page's text with its tables brought up to date. Plots are written beside it."""
-    from cloze.reports import comparison_tables, plots, tables
 
     def table(place: re.Match[str]) -> str:
-        results = storage.read_record(folder / f"{place[2]}.json")
-        text = (comparison_tables.summary if "pairs" in results else tables.render)(results, "github")
-        if results.get("plot"):
-            plots.plot(results, page.with_name(f"{place[2]}.png"))
-            text += f"\n![{results['title']}]({place[2]}.png)\n"
-        return place[1] + text + place[3]
+        opening, name, closing = place.groups()
+        return opening + _markdown(folder / f"{name}.json", page.with_name(f"{name}.png")) + closing
 
     return _PLACE.sub(table, page.read_text(encoding="utf-8"))
+
+
+def _markdown(path: Path, picture: Path) -> str:
+    record = storage.read_record(path)
+    if "pairs" in record:
+        return comparison_tables.summary(record, "github")
+    if "words" in record:
+        return tables.render(SamplingResults.from_json(record), "github")
+    results = Results.read(path)
+    if not results.plot:
+        return tables.render(results, "github")
+    plots.plot(results, picture)
+    return tables.render(results, "github") + f"\n![{results.title}]({picture.name})\n"
 
 
 def report(call: command.Call) -> None:

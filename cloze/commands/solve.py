@@ -11,12 +11,12 @@ from pathlib import Path
 from absl import flags
 
 from cloze import escaping
-from cloze.commands.common import command
+from cloze.commands.common import command, models
 from cloze.errors import ClozeError
 from cloze.exams.exam import Exam, joined
 from cloze.exams.read import MOST_BYTES, exam_from_bytes, load_bytes, read_exam, with_key
 from cloze.models.pretrained.hub import short_name
-from cloze.models.solver import DEFAULT_MODEL, NOT_ENGLISH, load
+from cloze.models.solver import DEFAULT_MODEL, NOT_ENGLISH
 from cloze.passage import blanks_of
 from cloze.reports.solutions import FORMATS, Solution
 from cloze.text.english import is_english_passage
@@ -28,6 +28,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("key", None, "A file of answers to check, such as '1-5 ABCDA'.", flag_values=values)
     flags.DEFINE_enum("format", "text", list(FORMATS), "How to print the answers.", flag_values=values)
     flags.DEFINE_bool("explain", False, "For MPNet: show each option's attention and counts.", flag_values=values)
+    models.define(values)
 
 
 def _read(name: str) -> Exam:
@@ -52,7 +53,7 @@ def solve(call: command.Call) -> None:
     if not any(map(is_english_passage, exam.passages)):
         raise ClozeError(f"{title}: {NOT_ENGLISH}")
 
-    model = load(values.model)
+    model = models.load(values, values.model)
     explanations = []
     if values.explain:
         if not hasattr(model.scorer, "explain"):

@@ -4,14 +4,15 @@ from typing import Any
 
 from keras import ops
 
-from cloze.layers.pointer import IMPOSSIBLE
+from cloze.layers.masks import IMPOSSIBLE
 
 
-def attention(queries: Any, states: Any, real: Any) -> Any:
+def attention_weights(queries: Any, states: Any, mask: Any) -> Any:
     """(batch, queries, width), (batch, window, width), bool (batch, window) -> float32 (batch, queries, window)."""
-    logits = ops.cast(ops.einsum("bqd,btd->bqt", queries, states), "float32")
-    return ops.softmax(ops.where(real[:, None], logits, IMPOSSIBLE))
+    logits = ops.einsum("bqd,btd->bqt", queries, states)
+    logits = ops.where(mask[:, None], ops.cast(logits, "float32"), IMPOSSIBLE)
+    return ops.softmax(logits)
 
 
-def weighted(weights: Any, states: Any) -> Any:
+def weighted_sum(weights: Any, states: Any) -> Any:
     return ops.matmul(ops.cast(weights, states.dtype), states)

@@ -21,14 +21,15 @@ class Evidence:
 
     @classmethod
     def of_probabilities(cls, probabilities: Sequence[np.ndarray]) -> Self:
-        return cls(np.log(np.concatenate(probabilities) + _LEAST)[:, None], np.zeros((len(probabilities), 0)))
+        logits = np.log(np.concatenate(probabilities) + _LEAST)
+        return cls(logits[:, None], np.zeros((len(probabilities), 0)))
 
     @classmethod
     def of(cls, scorer: Scorer, passages: Sequence[Passage]) -> Self:
         """A scorer that knows more than its probabilities has a method `evidence`."""
-        return (
-            scorer.evidence(passages) if hasattr(scorer, "evidence") else cls.of_probabilities(scorer.score(passages))
-        )
+        if hasattr(scorer, "evidence"):
+            return scorer.evidence(passages)
+        return cls.of_probabilities(scorer.score(passages))
 
     def probabilities(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        return list(map(softmax, by_blank(self.of_options[:, 0], passages)))
+        return [softmax(logits) for logits in by_blank(self.of_options[:, 0], passages)]

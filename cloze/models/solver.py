@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -57,11 +58,12 @@ class Model:
     scorer: Scorer
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        """For each blank of each passage, in order: the probabilities of its options, which sum to 1.
+        """For each blank of each passage, in order: the probabilities of its options, which sum to 1."""
+        return [np.array(answer.probabilities) for answer in self.answer_all(passages)]
 
-        This is for measuring a model, so it scores every passage, whatever its language.
-        """
-        return [np.array(answer.probabilities) for answer in self._answers(passages)]
+    def answer_all(self, passages: Sequence[Passage]) -> list[Answer]:
+        """As `solve`, for measuring a model: it answers every passage, whatever its language."""
+        return list(self._answers(passages))
 
     def solve(self, passages: Sequence[Passage]) -> list[Answer]:
         """An Answer for each blank of each passage, in order."""
@@ -112,14 +114,22 @@ def _unjudged(passage: Passage) -> Iterator[Answer]:
         yield Answer(passage, blank, equal, unjudged=NOT_ENGLISH)
 
 
-def load(model: str | os.PathLike[str] = DEFAULT_MODEL, *, progress: preparation.Watcher | None = None) -> Model:
+def load(
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    *,
+    cache_dir: str | os.PathLike[str] | None = None,
+    trust_code: bool = False,
+    progress: preparation.Watcher | None = None,
+) -> Model:
     """Opens a model: a folder that `cloze train` saved, or a pretrained one by its folder or its name on the hub.
 
     In `FIRST+SECOND`, the second is asked where the first is in doubt. A model from the hub is downloaded once, and
     then works offline. Meanwhile `progress` is called with the step, how much of it is done, and its total.
+    It is converted for this machine in `cache_dir`. A saved model that needs a user's own code opens only with
+    `trust_code`.
 
     Raises:
         ClozeError: if it cannot be found or read.
     """
     with preparation.watched_by(progress):
-        return Model(saved.load(os.fspath(model)))
+        return Model(saved.load(os.fspath(model), Path(cache_dir) if cache_dir else None, trust_code=trust_code))

@@ -1,38 +1,45 @@
-"""An experiment's results as a table, for the terminal or as Markdown."""
+"""An experiment's results as a table: for the terminal, Markdown, LaTeX or a spreadsheet."""
 
-import importlib
+import csv
+import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from tabulate import tabulate
+from cloze import escaping
+from cloze.reports.grid import Grid
+from cloze.reports.results import Results, RowResult, SamplingResults, SamplingRow
 
-from cloze import storage
-
-
-def write(results: dict[str, Any], path: Path) -> None:
-    """Writes the JSON file at `path`, and beside it the Markdown table and any plot."""
-    storage.write_record(path, results)
-    storage.write_text(path.with_suffix(".md"), render(results, "github"))
-    if results.get("plot"):
-        importlib.import_module("cloze.reports.plots").plot(results, path.with_suffix(".png"))
+_INTERVAL = "95% interval"
 
 
-def render(results: Mapping[str, Any], style: str = "simple") -> str:
-    if "words" in results:
-        paper = {"name": "The paper", "probabilities": results["words"], "factor": None}
-        heading, rows = results["title"], [_sampling_cells(row) for row in (paper, *results["rows"])]
+def render(results: Results | SamplingResults, style: str = "simple") -> str:
+    """`style` is "simple" or "github"."""
+    parts = [_heading(results), Grid.of(_cells(results)).as_text(style), _note(results)]
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def as_latex(results: Results | SamplingResults, label: str) -> str:
+    """It leaves out each row's own interval, so as to fit a page."""
+    rows = [{name: cell for name, cell in row.items() if name != _INTERVAL} for row in _cells(results)]
+    return Grid.of(rows).as_latex(f"{_heading(results)}. {_note(results)}", label)
+
+
+def as_csv(results: Results | SamplingResults) -> str:
+    """Each figure has a cell of its own."""
+    if isinstance(results, SamplingResults):
+        rows = [{"name": row.name, **row.probabilities, "factor": row.factor} for row in results.rows]
     else:
-        heading = f"{results['title']} (accuracy in percent, {results['split']} split)"
-        rows = [_cells(row, results["against"]) for row in results["rows"]]
-    return "\n\n".join(filter(None, [heading, table(rows, style), results["note"]])) + "\n"
+        rows = [_numbers(row) for row in results.rows]
+    columns = list(dict.fromkeys(name for row in rows for name, value in row.items() if value is not None))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for values in [columns, *([row.get(name) for name in columns] for row in rows)]:
+        writer.writerow([escaping.cell(value) if isinstance(value, str) else value for value in values])
+    return text.getvalue()
 
 
 def table(rows: Sequence[Mapping[str, str]], style: str = "simple") -> str:
-    """`style` is "simple" or "github". A column that no row fills is left out."""
-    names = dict.fromkeys(name for row in rows for name in row)
-    columns = [name for name in names if any(row.get(name) for row in rows)]
-    return tabulate([[row.get(name, "") for name in columns] for row in rows], columns, style, disable_numparse=True)
+    return Grid.of(rows).as_text(style)
 
 
 def paired(row: Mapping[str, Any]) -> str:
@@ -40,29 +47,76 @@ def paired(row: Mapping[str, Any]) -> str:
     return f"{row['difference']:+.1f} ({interval})" if interval else ""
 
 
-def _sampling_cells(row: Mapping[str, Any]) -> dict[str, str]:
-    words = {word: "-" if value is None else f"{value:.2f}" for word, value in row["probabilities"].items()}
-    return {"Background text": row["name"], **words, "Mean factor from the paper": figures([row["factor"]])}
+def figures(values: Sequence[float | None], separator: str = "") -> str:
+    return separator.join(f"{value:.1f}" for value in values if value is not None)
 
 
-def _cells(row: Mapping[str, Any], against: str) -> dict[str, str]:
-    paper = figures([row["paper"], row["paper_middle"], row["paper_high"]], " / ")
+def _heading(results: Results | SamplingResults) -> str:
+    if isinstance(results, SamplingResults):
+        return results.title
+    return f"{results.title} (accuracy in percent, {results.split} split)"
+
+
+def _note(results: Results | SamplingResults) -> str:
+    if isinstance(results, SamplingResults):
+        return results.note
+    sentences = [results.note]
+    seed_counts = sorted({len(row.distinct_runs) for row in results.rows if row.sd is not None})
+    if seed_counts:
+        sentences.append(f"Mean ± sd over {' or '.join(map(str, seed_counts))} seeds.")
+        if any(row.difference for row in results.rows):
+            sentences.append("A difference's 95% interval covers the questions and the seeds.")
+    for release in dict.fromkeys(_release(row) for row in results.rows if row.other_code):
+        names = [row.name for row in results.rows if row.other_code and _release(row) == release]
+        sentences.append(f"Made by cloze {release}: {', '.join(names)}.")
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _release(row: RowResult) -> str:
+    return f"{row.origin.version} ({row.origin.commit[:7]})" if row.origin.commit else row.origin.version
+
+
+def _cells(results: Results | SamplingResults) -> list[dict[str, str]]:
+    if isinstance(results, SamplingResults):
+        return [_sampling_cells(row) for row in (SamplingRow("The paper", results.words, None), *results.rows)]
+    return [_accuracy_cells(row, results.against) for row in results.rows]
+
+
+def _sampling_cells(row: SamplingRow) -> dict[str, str]:
+    words = {word: "-" if value is None else f"{value:.2f}" for word, value in row.probabilities.items()}
+    return {"Background text": row.name, **words, "Mean factor from the paper": figures([row.factor])}
+
+
+def _accuracy_cells(row: RowResult, against: str) -> dict[str, str]:
+    score = row.score
+    paper = figures([row.paper.paper, row.paper.paper_middle, row.paper.paper_high], " / ")
+    if row.paper.paper_row:
+        paper += f" ({row.paper.paper_row})"
     return {
-        "Model": row["name"],
-        "All": figures([row["accuracy"]]),
-        "95% interval": figures(row["interval"], " to "),
-        "Middle": figures([row["middle"]]),
-        "High": figures([row["high"]]),
-        "Last half": figures([row.get("last_half")]),
-        "Clean": figures([row.get("clean")]),
-        **{name: also.get("choice") or figures([also["accuracy"]]) for name, also in row.get("also", {}).items()},
-        f"Against {against}": paired(row),
-        "Paper (all / middle / high)" if row["middle"] else "Published": f"{paper} ({row['paper_row']})"
-        if row["paper_row"]
-        else paper,
-        "Minutes": figures([row["minutes"]]),
+        "Model": row.name,
+        "All": figures([score.accuracy, row.sd], " ± "),
+        _INTERVAL: figures(score.interval, " to "),
+        "Middle": figures([score.middle]),
+        "High": figures([score.high]),
+        "Last half": figures([score.last_half]),
+        "Clean": figures([score.clean]),
+        **{name: also.choice or figures([also.accuracy]) for name, also in row.also.items()},
+        f"Against {against}": paired(vars(row.difference)) if row.difference else "",
+        "Published" if score.middle is None else "Paper (all / middle / high)": paper,
     }
 
 
-def figures(values: Sequence[float | None], separator: str = "") -> str:
-    return separator.join(f"{value:.1f}" for value in values if value is not None)
+def _numbers(row: RowResult) -> dict[str, Any]:
+    score = row.score
+    difference = (row.difference.difference, *row.difference.difference_interval) if row.difference else [None] * 3
+    return {
+        "name": row.name,
+        "accuracy": score.accuracy,
+        "sd": row.sd,
+        "seeds": len(row.distinct_runs),
+        **dict(zip(("interval_low", "interval_high"), score.interval, strict=True)),
+        **{name: getattr(score, name) for name in ("middle", "high", "last_half", "clean")},
+        **{name: also.accuracy for name, also in row.also.items()},
+        **dict(zip(("difference", "difference_low", "difference_high"), difference, strict=True)),
+        **{name: value or None for name, value in vars(row.paper).items()},
+    }

@@ -28,13 +28,15 @@ class Questions:
 
     @classmethod
     def encode(cls, passages: Sequence[Passage]) -> Self:
-        tokenizer, blanks = Tokenizer(), blanks_of(passages)
+        tokenizer = Tokenizer()
+        blanks = blanks_of(passages)
         tokens = join(tokenizer.encode(*passage.segments) for passage in passages)
         phrases: dict[tuple[int, ...], int] = {}
 
         @functools.cache
         def phrase(option: str) -> int:
-            return phrases.setdefault(tuple(tokenizer.encode(option).tolist() or [BLANK]), len(phrases))
+            words = tokenizer.encode(option).tolist() or [BLANK]
+            return phrases.setdefault(tuple(words), len(phrases))
 
         options = _padded([list(map(phrase, blank.options)) for blank in blanks], ABSENT)
         answers = np.array([ABSENT if blank.answer is None else blank.answer for blank in blanks], np.int32)
@@ -47,21 +49,32 @@ class Questions:
 
     def around(self, chosen: slice, reach: int) -> np.ndarray:
         """The tokens with each of these blanks in the middle, (blanks, 2 * reach + 1). BOUNDARY pads the passage."""
-        places, edges = self.positions[chosen, None], self.corpus.boundaries
-        after = np.searchsorted(edges, places)
-        return self.corpus.tokens[(places + np.arange(-reach, reach + 1)).clip(edges[after - 1], edges[after])]
+        places = self.positions[chosen, None]
+        boundaries = self.corpus.boundaries
+        after = np.searchsorted(boundaries, places)
+        windows = places + np.arange(-reach, reach + 1)
+        return self.corpus.tokens[windows.clip(boundaries[after - 1], boundaries[after])]
 
     def fillings(self, before: int, after: int) -> Iterator[tuple[np.ndarray, list[np.ndarray], np.ndarray]]:
         """For a language model: the tokens before each blank, what each option adds, and the tokens after it."""
-        tokens, edges, words = self.corpus.tokens, self.corpus.boundaries, self.corpus.words
-        added = [phrase[phrase != BOUNDARY] for phrase in self.phrases]
-        added = [ids if spoken(" ".join(words[word] for word in ids)) else ids[:0] for ids in added]
-        for at, edge, options in zip(self.positions, np.searchsorted(edges, self.positions), self.options, strict=True):
-            left, right = (
-                tokens[max(at - before, edges[edge - 1] + 1) : at],
-                tokens[at + 1 : min(at + 1 + after, edges[edge])],
-            )
+        tokens = self.corpus.tokens
+        boundaries = self.corpus.boundaries
+        added = [self._added_by(phrase) for phrase in self.phrases]
+        passage_ends = np.searchsorted(boundaries, self.positions)
+        for position, end, options in zip(self.positions, passage_ends, self.options, strict=True):
+            left = tokens[max(position - before, boundaries[end - 1] + 1) : position]
+            right = tokens[position + 1 : min(position + 1 + after, boundaries[end])]
             yield left, [added[phrase] for phrase in options if phrase != ABSENT], right
+
+    def rarest_words(self, rows: np.ndarray) -> np.ndarray:
+        """One word id for each phrase. `rows` ranks the words, commonest first."""
+        rarest = rows[self.phrases].argmax(axis=1)
+        return self.phrases[np.arange(len(self.phrases)), rarest]
+
+    def _added_by(self, phrase: np.ndarray) -> np.ndarray:
+        """Its words; none for the option of leaving the blank empty."""
+        ids = phrase[phrase != BOUNDARY]
+        return ids if spoken(" ".join(self.corpus.words[word] for word in ids)) else ids[:0]
 
 
 def _padded(rows: Sequence[Sequence[int]], fill: int) -> np.ndarray:

@@ -6,10 +6,10 @@ import functools
 import numba
 import numpy as np
 
-from cloze.ngrams.keys import ORDER
 from cloze.text.corpus import BLANK, BOUNDARY, Corpus
 from cloze.text.questions import ABSENT
 
+_MARGIN = 4  # tokens between a further blank and the window's edge, so that all of its 5-grams can be counted
 _TRIES = 3  # draws for each further blank of a window
 
 
@@ -38,7 +38,8 @@ class Sites:
         cumulative = self._cumulative
         anchors = np.searchsorted(cumulative, rng.random(rows) * cumulative[-1], "right") - 1
         starts, ends = self._extents(anchors, window)
-        first, last = np.searchsorted(self.places, starts + ORDER - 1), np.searchsorted(self.places, ends - ORDER + 1)
+        first = np.searchsorted(self.places, starts + _MARGIN)
+        last = np.searchsorted(self.places, ends - _MARGIN)
         tickets = rng.random((rows, _TRIES * (blanks - 1)))
         return _add_neighbours(self.places, self.lengths, cumulative, anchors, first, last, ends, tickets, blanks)
 
@@ -52,10 +53,12 @@ class Sites:
         return _cut(self.corpus.tokens, self.places, self.lengths, chosen, starts, ends, window)
 
     def _extents(self, anchors: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
-        places, boundaries = self.places[anchors], self.corpus.boundaries
+        places = self.places[anchors]
+        boundaries = self.corpus.boundaries
         after = np.searchsorted(boundaries, places)
         starts = np.maximum(places - window // 2, boundaries[after - 1] + 1)
-        return starts, np.minimum(places + self.lengths[anchors] + (window - 1) // 2, boundaries[after])
+        ends = np.minimum(places + self.lengths[anchors] + (window - 1) // 2, boundaries[after])
+        return starts, ends
 
 
 @numba.njit(cache=True, nogil=True)
@@ -72,12 +75,14 @@ def _add_neighbours(
 ) -> np.ndarray:
     chosen = np.full((len(anchors), blanks), ABSENT, np.int64)
     for row in range(len(anchors)):
-        chosen[row, 0], filled = anchors[row], 1
-        own = cumulative[first[row] : last[row] + 1]
+        chosen[row, 0] = anchors[row]
+        filled = 1
+        totals = cumulative[first[row] : last[row] + 1]
         for ticket in tickets[row]:
-            if filled == blanks or len(own) < 2:
+            if filled == blanks or len(totals) < 2:
                 break
-            site = first[row] + np.searchsorted(own[:-1], own[0] + ticket * (own[-1] - own[0]), "right") - 1
+            total = totals[0] + ticket * (totals[-1] - totals[0])
+            site = first[row] + np.searchsorted(totals[:-1], total, "right") - 1
             free = places[site] + lengths[site] <= ends[row]
             for other in chosen[row, :filled]:
                 free &= places[site] > places[other] + lengths[other] or places[other] > places[site] + lengths[site]
@@ -97,7 +102,8 @@ def _cut(
     ends: np.ndarray,
     window: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    words, positions = np.full((len(chosen), window), BOUNDARY, np.int32), np.zeros(chosen.shape, np.int32)
+    words = np.full((len(chosen), window), BOUNDARY, np.int32)
+    positions = np.zeros(chosen.shape, np.int32)
     for row in range(len(chosen)):
         slots = np.full(ends[row] - starts[row], ABSENT)
         for slot, site in enumerate(chosen[row]):
@@ -110,7 +116,8 @@ def _cut(
                 words[row, written] = tokens[starts[row] + read]
                 read += 1
             else:
-                words[row, written], positions[row, slot] = BLANK, written
+                words[row, written] = BLANK
+                positions[row, slot] = written
                 read += lengths[chosen[row, slot]]
             written += 1
     return words, positions

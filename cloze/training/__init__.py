@@ -1,1 +1,1 @@
-"""Trains the rows of an experiment."""
+"""The training loop, its checkpoints and its devices. It knows no model."""

@@ -7,13 +7,14 @@ import keras
 import numpy as np
 
 from cloze import storage
-from cloze.training.devices import Devices
 from cloze.training.step import Stepper
-from cloze.training.weights import learned_weights
+from cloze.training.weights import learned_weights, require_fit
+
+_REMEDY = "Delete it to train this row from the start."
 
 
 @dataclasses.dataclass
-class Standing:
+class TrainingState:
     step: int = 0
     questions: int = 0
     seconds: float = 0.0
@@ -22,24 +23,27 @@ class Standing:
 
 
 class Checkpoint:
-    """The weights, Adam's moments, the dropout's seeds, the Standing, and the weights that validated best."""
+    """The weights, Adam's moments, the dropout's seeds, the TrainingState, and the weights that validated best."""
 
     def __init__(self, path: Path, stepper: Stepper) -> None:
-        self.path, self.standing = path, Standing()
-        self._weights = learned_weights(stepper.task.network)
-        network, optimizer = stepper.task.network, stepper.optimizer
+        self.path = path
+        self.state = TrainingState()
+        self._devices = stepper.devices
+        network = stepper.task.network
+        self._weights = learned_weights(network)
         weight_ids = set(map(id, network.weights))
         seeds = [variable for variable in network.variables if id(variable) not in weight_ids]
         self._variables: dict[str, keras.Variable] = {
             **self._weights,
-            **{f"optimizer.{number}": variable for number, variable in enumerate(optimizer.variables)},
+            **{f"optimizer.{number}": variable for number, variable in enumerate(stepper.optimizer.variables)},
             **{f"seed.{number}": variable for number, variable in enumerate(seeds)},
         }
         self._best: dict[str, np.ndarray] = {}
 
     def note_accuracy(self, accuracy: float) -> None:
-        if accuracy > self.standing.best_accuracy:
-            self.standing.best_step, self.standing.best_accuracy = self.standing.step, accuracy
+        if accuracy > self.state.best_accuracy:
+            self.state.best_step = self.state.step
+            self.state.best_accuracy = accuracy
             self._best = {f"best.{name}": weight.numpy() for name, weight in self._weights.items()}
 
     def use_best(self) -> None:
@@ -47,20 +51,23 @@ class Checkpoint:
             weight.assign(self._best[f"best.{name}"])
 
     def save(self) -> None:
-        arrays = {name: variable.numpy() for name, variable in self._variables.items()}
-        with storage.atomic(self.path) as scratch, scratch.open("wb") as file:
-            np.savez(file, allow_pickle=False, format=storage.FORMAT, **vars(self.standing), **arrays, **self._best)
+        storage.write_arrays(self.path, self._arrays() | self._best)
 
-    def restore(self, devices: Devices) -> None:
+    def restore(self) -> None:
         """Loads the file if there is one. The chief reads it, and every worker gets the chief's state."""
-        if devices.is_chief and self.path.exists():
-            with storage.reading(self.path, "Delete it to train this row from the start."), np.load(self.path) as file:
-                storage.require_format(self.path, int(file["format"]))
-                self.standing = Standing(**{name: file[name].item() for name in vars(self.standing)})
-                self._best = {name: file[name] for name in file if name.startswith("best.")}
-                values = {name: file[name] for name in self._variables}
-        else:
-            values = {name: variable.numpy() for name, variable in self._variables.items()}
+        arrays = self._arrays()
+        if self._devices.is_chief and self.path.exists():
+            stored = storage.read_arrays(self.path, _REMEDY)
+            storage.require_format(self.path, int(stored.get("format", 0)))
+            require_fit(arrays, stored, self.path, _REMEDY)
+            self.state = TrainingState(**{name: stored[name].item() for name in vars(self.state)})
+            self._best = {name: array for name, array in stored.items() if name.startswith("best.")}
+            arrays = stored
         for name, variable in self._variables.items():
-            variable.assign(devices.from_chief(np.asarray(values[name])))
-        self.standing.step = int(devices.from_chief(np.array(self.standing.step)))
+            variable.assign(self._devices.from_chief(arrays[name]))
+        self.state.step = int(self._devices.from_chief(np.array(self.state.step)))
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        values = {"format": storage.FORMAT} | vars(self.state)
+        values |= {name: variable.numpy() for name, variable in self._variables.items()}
+        return {name: np.asarray(value) for name, value in values.items()}

@@ -5,7 +5,8 @@ import os
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware, processor
+from cloze import processor
+from cloze.training.gpus import visible_gpus
 
 
 class Devices:
@@ -21,13 +22,13 @@ class Devices:
             self.strategy = tf.distribute.MultiWorkerMirroredStrategy()
             self.is_chief = self.strategy.extended.should_checkpoint
         else:
-            devices = tf.config.list_logical_devices("GPU" if hardware.gpus() else "CPU")
-            several = devices[1:] and not alone
+            devices = tf.config.list_logical_devices("GPU" if visible_gpus() else "CPU")
+            several = len(devices) > 1 and not alone
             self.strategy = tf.distribute.MirroredStrategy(devices) if several else tf.distribute.get_strategy()
         self.replicas: int = self.strategy.num_replicas_in_sync
 
     def __str__(self) -> str:
-        names = [tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name) for gpu in hardware.gpus()]
+        names = [tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name) for gpu in visible_gpus()]
         spread = f", {self.replicas} replicas under {type(self.strategy).__name__}" if self.replicas > 1 else ""
         return (", ".join(names) or processor.name()) + spread
 
@@ -35,11 +36,11 @@ class Devices:
         """The chief's value, on every worker. All must call this together, with arrays of one shape and type."""
         if not self.many_workers:
             return value
-        own = tf.constant(value, tf.float64)
+        constant = tf.constant(value, tf.float64)
 
         def offered(context: tf.distribute.experimental.ValueContext) -> tf.Tensor:
-            first = context.replica_id_in_sync_group % len(self.strategy.extended.worker_devices) == 0
-            return own if self.is_chief and first else tf.zeros_like(own)
+            is_first = context.replica_id_in_sync_group % len(self.strategy.extended.worker_devices) == 0
+            return constant if self.is_chief and is_first else tf.zeros_like(constant)
 
         offers = self.strategy.experimental_distribute_values_from_function(offered)
         return np.asarray(self.strategy.reduce("SUM", offers, axis=None)).astype(value.dtype)

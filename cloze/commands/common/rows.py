@@ -5,95 +5,163 @@ import math
 import random
 import re
 import shlex
-import typing
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from absl import flags
 
-from cloze import storage
-from cloze.commands.common import flagfiles
+from cloze.commands.common import flagfiles, row_checks, row_flags
+from cloze.commands.common.assignments import ROW_HELP, Assignment, as_text, assignments_in, convert, latest, split_row
+from cloze.commands.common.flagfiles import Argument
+from cloze.commands.common.row_checks import WrittenRow
 from cloze.errors import ClozeError, require_known
-from cloze.experiment.definition import Experiment, Row
-from cloze.models.saved import KINDS
-from cloze.settings import Settings
+from cloze.experiment.definition import Experiment, Row, without_leaks
+from cloze.models import kinds, saved
+from cloze.models.data_settings import finished_model
+from cloze.models.interface import KindSettings
+from cloze.reports.results import Paper, Plot
+from cloze.settings import Declaration
 
-_FIELDS = {field.name: field for field in Settings.fields()}
-_ROW_HELP = "A row: 'NAME: model=KIND paper=ALL,MIDDLE,HIGH flagfile=F setting=value ...'. Repeat it for more rows."
-
-
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("experiment", "results", "The name of the result files.", flag_values=values)
-    flags.DEFINE_string("title", "Results", "Printed above the table.", flag_values=values)
-    flags.DEFINE_string("note", "", "Printed below the table.", flag_values=values)
-    flags.DEFINE_multi_string("row", [], _ROW_HELP, flag_values=values)
-    vary_help = "For a random search: 'SETTING=A|B|C'. Repeat it for more settings."
-    flags.DEFINE_multi_string("vary", [], vary_help, flag_values=values)
-    flags.DEFINE_integer("trials", 10, "Rows that a random search draws. --seed seeds it.", 1, flag_values=values)
-    flags.DEFINE_string("against", "", "Gives each row's paired difference from this one.", flag_values=values)
-    plot_help = "Plots accuracy against the size of a corpus, the questions trained on, or MVR's slowest rate."
-    flags.DEFINE_enum("plot", None, ["background", "ngrams", "questions", "rate"], plot_help, flag_values=values)
-    flags.DEFINE_multi_float("paper_point", [], "Given twice: the paper's tokens, then accuracy.", flag_values=values)
-    words_help = "WORD=P,...: tabulates Eq 6 for these words beside the paper's P, and trains nothing."
-    flags.DEFINE_list("words", [], words_help, flag_values=values)
-    leak_help = "Clean accuracy leaves out passages with a near-copy in these corpora."
-    flags.DEFINE_list("leak_check", ["train"], leak_help, flag_values=values)
-    also_help = "More tests to score each row on: datasets or files, each perhaps with a level, as in cloth:middle."
-    flags.DEFINE_list("also", [], also_help, flag_values=values)
-    for name, field in _FIELDS.items():
-        default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else str(field.default)
-        choices = f" One of: {', '.join(field.metadata['choices'])}." if "choices" in field.metadata else ""
-        flags.DEFINE_string(name, default, field.metadata["help"] + choices, flag_values=values)
+_SEEDS = Declaration("seeds", tuple[int, ...], (), {"least": 0, "most": 2**31 - 1})
+_ROW_WORDS = ("model", "paper", "paper_row")
 
 
-def experiment(values: flags.FlagValues, arguments: Sequence[str]) -> Experiment:
-    """A row's own settings beat those given before the rows, and lose to those after them, typed ones included."""
-    names = [argument.lstrip("-").partition("=")[0] for argument in arguments if argument.startswith("-")]
-    late = names[max((at for at, name in enumerate(names) if name in ("row", "vary")), default=len(names)) :]
-    common = {name: str(values[name].value) for name in _FIELDS}
-    overrides = {name: common[name] for name in late if name in common}
-    lines = values.row + _trials(values.vary, values.trials, values.seed)
-    lines = lines or [f"{'SemiMPNet' if values.background else 'MPNet'}: model=mpnet"]
+def from_arguments(*typed: str) -> Experiment:
+    """The experiment that `cloze train` makes of these flags."""
+    values = flags.FlagValues()
+    arguments = flagfiles.expand(typed)
+    row_flags.define(values)
+    row_flags.define_settings(values, arguments)
+    for name in ("split", "data_dir"):  # flagfiles have these, and they are no part of an experiment
+        flags.DEFINE_string(name, "", name, flag_values=values)
+    flagfiles.parse(values, arguments)
+    return experiment(values, arguments)
+
+
+def experiment(values: flags.FlagValues, arguments: Sequence[Argument]) -> Experiment:
+    """A row's settings beat those above the rows of a flagfile. They lose to those below them, and to typed flags."""
     if not re.fullmatch(r"\w[\w.-]*", values.experiment):
         raise ClozeError(f"--experiment must be a plain file name, not {values.experiment!r}")
-    rows = tuple(_row(line, common, overrides) for line in lines)
-    plot = values.plot and {"axis": values.plot, "paper": values.paper_point}
-    with storage.reading("--words"):
-        words = {word: float(paper) for word, paper in (item.rsplit("=", 1) for item in values.words)}
-    checks = tuple(values.leak_check), tuple(values.also)
-    return Experiment(values.experiment, values.title, values.note, rows, *checks, values.against, plot, words)
+    names = [*row_flags.setting_names(values), "seeds", "dataset"]
+    everything = assignments_in(arguments, [*names, "row", "vary"])
+    defaults, overrides = _above_and_below_the_rows(everything)
+    lines = values.row + _trials(values, latest(overrides))
+    lines = lines or [f"{'SemiMPNet' if values.background else 'MPNet'}: model=mpnet"]
+
+    written = [_read_row(line, names, defaults, overrides) for line in lines]
+    datasets = {row.texts.get("dataset", values.dataset) for row in written}
+    if len(datasets) > 1:
+        raise ClozeError("All rows of an experiment must have the same dataset")
+    row_checks.refuse_unread(written, everything, is_search=bool(values.vary))
+    if not values.words:
+        written = row_checks.without_twins(written, overrides, values.rows, values.against)
+    return Experiment(
+        name=values.experiment,
+        dataset=datasets.pop(),
+        rows=without_leaks([row.row for row in written]),
+        title=values.title,
+        note=values.note,
+        leak_check=tuple(values.leak_check),
+        also=tuple(values.also),
+        against=values.against,
+        plot=Plot(values.plot, values.paper_point) if values.plot else None,
+        words=dict(map(_word_and_probability, values.words)),
+    )
 
 
-def _trials(varied: Sequence[str], trials: int, seed: str) -> list[str]:
-    """Distinct rows, each with a random value for every varied setting."""
-    spaces = [[f"{name}={value}" for value in rest.split("|")] for name, _, rest in (v.partition("=") for v in varied)]
-    rng, drawn = random.Random(seed), dict[str, str]()
-    while varied and len(drawn) < min(trials, math.prod(len(set(space)) for space in spaces)):
+def _above_and_below_the_rows(assignments: Sequence[Assignment]) -> tuple[list[Assignment], list[Assignment]]:
+    row_places = [place for place, assignment in enumerate(assignments) if assignment.name in ("row", "vary")]
+    last_row = max(row_places, default=len(assignments))
+    defaults = []
+    overrides = []
+    for place, assignment in enumerate(assignments):
+        if place in row_places:
+            continue
+        if assignment.flagfiles and place < last_row:
+            defaults.append(assignment)
+        else:
+            overrides.append(assignment)
+    return defaults, overrides
+
+
+def _trials(values: flags.FlagValues, overrides: Mapping[str, str]) -> list[str]:
+    """Distinct rows, each with a random value for every varied setting that no later flag fixes."""
+    spaces = []
+    for varied in values.vary:
+        name, _, choices = varied.partition("=")
+        if name not in overrides:
+            spaces.append([f"{name}={choice}" for choice in choices.split("|")])
+    count = min(values.trials, math.prod(len(set(space)) for space in spaces)) if spaces else 0
+    rng = random.Random(values.seed or "0")
+    trials: dict[str, str] = {}
+    while len(trials) < count:
         words = [rng.choice(space) for space in spaces]
-        drawn[" ".join(words).replace(",", "/")] = shlex.join(words)
-    return [f"{name}: {settings}" for name, settings in drawn.items()]
+        trials[" ".join(words).replace(",", "/")] = shlex.join(words)
+    return [f"{name}: {settings}" for name, settings in trials.items()]
 
 
-def _row(line: str, common: dict[str, str], overrides: dict[str, str]) -> Row:
-    name, _, rest = line.partition(":")
+def _read_row(
+    line: str, names: Sequence[str], defaults: Sequence[Assignment], overrides: Sequence[Assignment]
+) -> WrittenRow:
+    name, assignments = split_row(line)
+    for assignment in assignments:
+        require_known(f"setting in the row {name!r}:", assignment.name, [*names, *_ROW_WORDS])
+    texts = latest([*defaults, *assignments, *overrides])
+    kind = texts.get("model", "mpnet")
+    seeds = convert(_SEEDS, texts.get("seeds", ""))
+    _SEEDS.check(seeds)
+    if len(set(seeds)) < len(seeds):
+        raise ClozeError("--seeds names a seed twice")
+    settings = _settings(kind, texts)
+    row = Row(name, kind, settings.replace(seed=seeds[0]) if seeds else settings, seeds, _paper(texts, line))
+    own_settings = [assignment for assignment in assignments if assignment.name not in _ROW_WORDS]
+    return WrittenRow(row, own_settings, latest([*defaults, *assignments]), texts)
+
+
+def _settings(kind: str, texts: Mapping[str, str]) -> KindSettings:
+    settings_type = kinds.find(kind).settings_type
+    declarations = settings_type.declarations()
+    given = {name: convert(declarations[name], text) for name, text in texts.items() if name in declarations}
+    inherited = _inherited(kind, given) if given.get("init_from") else {}
+    return settings_type.from_values(inherited | given)
+
+
+def _inherited(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """With --init_from, the network's settings and its n-gram corpus are that run's unless others are given."""
+    run = given["init_from"]
+    earlier_kind, values = saved.read_description(finished_model(run))
+    if earlier_kind != kind:
+        raise ClozeError(f"The weights of --init_from={run} do not fit: they are of model={earlier_kind}, not {kind}")
+    earlier = kinds.find(kind).settings_type.from_values(values)
+    if earlier.import_paths() and "perspectives" not in given:
+        raise ClozeError(
+            f"--init_from={run} needs code from outside cloze, which is never imported unasked. "
+            f"If you trust it, add --perspectives={as_text(values['perspectives'])}"
+        )
+    inherited = {name: values[name] for name in ("window", "ngram_corpus", "ngram_words") if name in values}
+    for name, declaration in earlier.declarations().items():
+        if declaration.traits.get("shapes_weights"):
+            inherited[name] = earlier.all_values()[name]
+            if given.get(name, inherited[name]) != inherited[name]:
+                raise ClozeError(
+                    f"The weights of --init_from={run} do not fit: they have --{name}={as_text(inherited[name])}, "
+                    f"and this row has {as_text(given[name])}"
+                )
+    return inherited
+
+
+def _paper(texts: Mapping[str, str], line: str) -> Paper:
     try:
-        words = flagfiles.expand([f"--{word}" for word in shlex.split(rest)])
-        own = dict(word.removeprefix("--").split("=", 1) for word in words)
-        paper = tuple(float(figure) for figure in own.pop("paper", "").split(",") if figure)
+        figures = [float(figure) for figure in texts.get("paper", "").split(",") if figure]
     except ValueError:
-        raise ClozeError(f"Cannot read --row={line}. {_ROW_HELP}") from None
-    kind, paper_row = own.pop("model", "mpnet"), own.pop("paper_row", "")
-    require_known("model", kind, KINDS)
-    for setting in own:
-        require_known(f"setting in the row {name!r}:", setting, _FIELDS)
-    typed = {setting: _convert(_FIELDS[setting], text) for setting, text in (common | own | overrides).items()}
-    return Row(name.strip(), kind, Settings.pick(typed), paper, paper_row)
+        raise ClozeError(f"Cannot read --row={line}. {ROW_HELP}") from None
+    by_name = dict(zip(("paper", "paper_middle", "paper_high"), figures, strict=False))
+    return dataclasses.replace(Paper(paper_row=texts.get("paper_row", "")), **by_name)  # type: ignore[arg-type]
 
 
-def _convert(field: dataclasses.Field[Any], text: str) -> Any:
-    item_types = typing.get_args(field.type)
-    kind = item_types[0] if item_types else typing.cast(type, field.type)
+def _word_and_probability(item: str) -> tuple[str, float]:
+    word, _, probability = item.rpartition("=")
     try:
-        return tuple(kind(item.strip()) for item in text.split(",") if item.strip()) if item_types else kind(text)
+        return word, float(probability)
     except ValueError:
-        raise ClozeError(f"--{field.name} takes values of type {kind.__name__}, not {text!r}") from None
+        raise ClozeError(f"--words takes WORD=PROBABILITY, not {item!r}") from None

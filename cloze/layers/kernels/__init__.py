@@ -1,1 +1,1 @@
-"""Faster CPU kernels for the layers. They hold no weights of their own."""
+"""The layers' two sets of kernels: Keras' stock ones, and faster twins for a CPU, which have the same weights."""

@@ -69,8 +69,9 @@ def _rows(values: tf.Tensor) -> tf.Tensor:
 
 
 class TunedConvolution(DilatedConvolution):
-    def pooled(self, features: Any, real: Any, training: bool) -> Any:
-        features, mask = tf.expand_dims(features, 1), tf.cast(real, tf.float32)[:, None, :, None]
+    def pooled(self, features: Any, mask: Any, training: bool) -> Any:
+        features = tf.expand_dims(features, 1)
+        mask = tf.cast(mask, tf.float32)[:, None, :, None]
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             features = _convolve(features, tf.expand_dims(convolution.kernel, 0), *convolution.dilation_rate)
             if training:

@@ -13,6 +13,7 @@ from cloze.text.corpus import BOUNDARY
 _ROWS = 256  # XLA compiles a loop for each size of table, so sizes are rounded up to this
 
 
+@keras.saving.register_keras_serializable("cloze")
 class DistinctWords(keras.layers.Layer):
     def call(self, words: Any) -> tuple[Any, Any]:
         """(batch, window) -> the distinct words, (words,), and the index of each word in them."""
@@ -21,6 +22,7 @@ class DistinctWords(keras.layers.Layer):
         return tf.pad(distinct, padding, constant_values=BOUNDARY), tf.reshape(index, tf.shape(words))
 
 
+@keras.saving.register_keras_serializable("cloze")
 class DistinctOptions(keras.layers.Layer):
     def call(self, options: Any) -> tuple[Any, Any, Any]:
         """Takes options, (batch, blanks, options, words).
@@ -36,12 +38,14 @@ class DistinctOptions(keras.layers.Layer):
         return tf.gather_nd(by_step, steps), tf.cast(steps, tf.int32), tf.reshape(index, tf.shape(options)[:-1])
 
 
+@keras.saving.register_keras_serializable("cloze")
 class TunedContextEncoder(ContextEncoder):
     """Its dropout draws a byte for each value, so the rate is rounded to a multiple of 1/256."""
 
-    def call(self, vectors: Any, real: Any, index: Any, training: bool = False) -> Any:  # type: ignore[override]
+    def call(self, vectors: Any, mask: Any, index: Any, training: bool = False) -> Any:  # type: ignore[override]
         """`vectors` are those of the distinct words, and `index` says which stands where."""
-        index, mask = tf.transpose(index), tf.cast(tf.transpose(real), tf.float32)[:, :, None]
+        index = tf.transpose(index)
+        mask = tf.cast(tf.transpose(mask), tf.float32)[:, :, None]
         directions = []
         for gru in (self.bigru.forward_layer, self.bigru.backward_layer):
             cell = gru.cell  # Keras casts its weights to this layer's type as they are read
@@ -56,6 +60,9 @@ class TunedContextEncoder(ContextEncoder):
         words = tf.random.stateless_uniform(((batch * steps * units + 1) // 2,), seed, None, None, tf.uint32)
         noise = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[: batch * steps * 2 * units]
         return _join(forward, backward, tf.reshape(noise, (batch, steps, 2 * units)), round(256 * self.rate))
+
+    def compute_output_shape(self, vectors_shape: tuple, index_shape: tuple) -> tuple:  # type: ignore[override]
+        return (*index_shape, 2 * self.units)
 
 
 def _join(forward: Any, backward: Any, noise: Any, threshold: int) -> Any:
@@ -80,6 +87,7 @@ def _parted(upstream: Any, noise: Any, threshold: int) -> Any:
     return tf.split(tf.transpose(_drop(upstream, noise, threshold), (1, 0, 2)), 2, 2)
 
 
+@keras.saving.register_keras_serializable("cloze")
 class TunedCandidateEncoder(CandidateEncoder):
     """Most options are one word, so each later step takes only those that go on."""
 
@@ -90,14 +98,14 @@ class TunedCandidateEncoder(CandidateEncoder):
         word_of, option_of = tf.unstack(steps[options:], 2, axis=1)
 
         def step(word: Any, states: Any) -> tuple[Any, Any]:
-            own = tf.where(word_of == word)
-            rows = tf.gather(option_of, own)
-            advanced, _ = cell.call(tf.gather_nd(later, own), [tf.gather_nd(states, rows)])
+            going_on = tf.where(word_of == word)
+            rows = tf.gather(option_of, going_on)
+            advanced, _ = cell.call(tf.gather_nd(later, going_on), [tf.gather_nd(states, rows)])
             return word + 1, tf.tensor_scatter_nd_update(states, rows, advanced)
 
         states, _ = cell.call(first, [tf.zeros((1, self.units))])
         _, states = tf.while_loop(lambda word, _: word <= tf.reduce_max(word_of), step, (1, states))
         return tf.gather(states, index)
 
-    def compute_output_shape(self, vectors_shape: tuple, index_shape: tuple) -> tuple:
+    def compute_output_shape(self, vectors_shape: tuple, index_shape: tuple) -> tuple:  # type: ignore[override]
         return (*index_shape, self.units)

@@ -17,28 +17,28 @@ from keras import ops
 from cloze.layers.kernels.fusion import compiled
 
 
-def recurrence(table: Any, index: Any, real: Any, kernel: Any, bias: Any, *, backwards: bool, training: bool) -> Any:
+def recurrence(table: Any, index: Any, mask: Any, kernel: Any, bias: Any, *, backwards: bool, training: bool) -> Any:
     """The states, (window, batch, units), zero at the padding.
 
     Args:
         table: the projected vector of each distinct word, (words, 3 * units).
         index: rows of `table`, (window, batch).
-        real: float32, (window, batch, 1); 0 at the padding, which must be on the right.
+        mask: float32, (window, batch, 1); 0 at the padding, which must be on the right.
         kernel: U, (units, 3 * units).
         bias: the input's bias, then b; float32, (2, 3 * units).
         backwards: whether to read from the right.
         training: whether a gradient will be asked for.
     """
     if not training:
-        return _forward(table, index, real, kernel, bias, backwards, False)[0]
+        return _forward(table, index, mask, kernel, bias, backwards, False)[0]
 
     @tf.custom_gradient
     def run(table: Any, kernel: Any, bias: Any) -> tuple[Any, Callable[..., Any]]:
         table, kernel, bias = map(tf.stop_gradient, (table, kernel, bias))  # or an eager tape would trace the loop
-        states, *saved = _forward(table, index, real, kernel, bias, backwards, True)
+        states, *saved = _forward(table, index, mask, kernel, bias, backwards, True)
 
         def gradient(upstream: Any) -> tuple[Any, Any, Any]:
-            d_table, d_products, d_bias = _backward(upstream, table, index, real, kernel, saved, backwards)
+            d_table, d_products, d_bias = _backward(upstream, table, index, mask, kernel, saved, backwards)
             previous, d_products = (tf.reshape(value, (-1, value.shape[-1])) for value in (saved[0], d_products))
             return d_table, tf.matmul(previous, d_products, transpose_a=True), d_bias
 
@@ -66,7 +66,7 @@ def _scan(step: Callable[..., Any], carry: Any, shapes: list[tuple], dtype: Any,
 
 
 @compiled
-def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backwards: bool, keep: bool) -> list[Any]:
+def _forward(table: Any, index: Any, mask: Any, kernel: Any, bias: Any, backwards: bool, keep: bool) -> list[Any]:
     (steps, batch), units = ops.shape(index), kernel.shape[0]
 
     def step(time: Any, state: Any) -> Any:
@@ -74,7 +74,7 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
         p_z, p_r, p_c = tf.split(_wide(tf.matmul(tf.cast(state, kernel.dtype), kernel)) + bias[1], 3, 1)
         z, r = tf.sigmoid(x_z + p_z), tf.sigmoid(x_r + p_r)
         c = tf.tanh(x_c + r * p_c)
-        new = (c + z * (state - c)) * real[time]
+        new = (c + z * (state - c)) * mask[time]
         return new, [new, state, z, r, c, p_c] if keep else [new]
 
     shapes = [(index.shape[1], units)] * (6 if keep else 1)
@@ -82,14 +82,14 @@ def _forward(table: Any, index: Any, real: Any, kernel: Any, bias: Any, backward
 
 
 @compiled
-def _backward(upstream: Any, table: Any, index: Any, real: Any, kernel: Any, saved: Any, backwards: bool) -> Any:
+def _backward(upstream: Any, table: Any, index: Any, mask: Any, kernel: Any, saved: Any, backwards: bool) -> Any:
     (steps, batch), units = ops.shape(index), kernel.shape[0]
     transposed = tf.transpose(kernel)
 
     def step(time: Any, carry: Any) -> Any:
         d_state, d_table = carry
         previous, z, r, c, p_c = (_wide(value[time]) for value in saved)
-        d_new = (d_state + _wide(upstream[time])) * real[time]
+        d_new = (d_state + _wide(upstream[time])) * mask[time]
         d_c = d_new * (1 - z) * (1 - c * c)
         d_z, d_r = d_new * (previous - c) * z * (1 - z), d_c * p_c * r * (1 - r)
         d_products = tf.concat([d_z, d_r, d_c * r], 1)

@@ -11,4 +11,5 @@ class SelectiveCopying(Perspective):
     """p_sc: the BiGRU's state at the blank."""
 
     def call(self, states: Any, positions: Any) -> Any:
-        return ops.matmul(ops.one_hot(positions, ops.shape(states)[1], dtype=states.dtype), states)
+        is_blank = ops.one_hot(positions, ops.shape(states)[1], dtype=states.dtype)
+        return ops.matmul(is_blank, states)

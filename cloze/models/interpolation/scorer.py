@@ -1,22 +1,14 @@
-"""Eq 8: two models' probabilities, mixed."""
+"""Eq 8."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from cloze.models import saved
+from cloze.models.interface import SavedModel
+from cloze.models.interpolation.settings import InterpolationSettings
 from cloze.models.scorer import Scorer
 from cloze.passage import Passage
-
-PARTS = ("first", "second")
-
-
-def interpolate(first: Sequence[np.ndarray], second: Sequence[np.ndarray], beta: float) -> list[np.ndarray]:
-    """Eq 8."""
-    return [beta * one + (1 - beta) * other for one, other in zip(first, second, strict=True)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,9 +18,10 @@ class Interpolation:
     beta: float
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        return interpolate(self.first.score(passages), self.second.score(passages), self.beta)
+        pairs = zip(self.first.score(passages), self.second.score(passages), strict=True)
+        return [self.beta * first + (1 - self.beta) * second for first, second in pairs]  # Eq 8
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> Interpolation:
-    first, second = (saved.load(folder / part) for part in PARTS)
-    return Interpolation(first, second, settings["beta"])
+def load(saved: SavedModel[InterpolationSettings]) -> Interpolation:
+    first, second = saved.parts
+    return Interpolation(first, second, saved.settings.beta)

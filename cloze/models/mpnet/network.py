@@ -1,77 +1,52 @@
-"""MPNet (Wang et al. 2018, section 2.1). SemiMPNet is the same network, trained on another stream."""
-
-import inspect
-from collections.abc import Collection
-from typing import Any
+"""MPNet (Wang et al. 2018, section 2.1 and Figure 1). SemiMPNet is the same network, trained on another stream."""
 
 import keras
 import numpy as np
 from keras import ops
 
-from cloze.layers import perspectives
-from cloze.layers.embedding import WordEmbedding
-from cloze.layers.encoders import CandidateEncoder, encode_context
-from cloze.layers.pointer import GatedPointer
+from cloze.layers import GatedPointer, WordEmbedding, perspectives
+from cloze.layers.kernels.stock import Kernels
+from cloze.layers.masks import padding_mask
+from cloze.models.mpnet.settings import Network
 from cloze.ngrams.index import CONTEXTS
-from cloze.settings import Arithmetic, Network
-from cloze.text.corpus import BOUNDARY
-from cloze.text.vocabulary import SPECIAL_WORDS
 
 
-def build(settings: Network, arithmetic: Arithmetic, vectors: np.ndarray) -> keras.Model:
+def build(settings: Network, vectors: np.ndarray, kernels: Kernels) -> keras.Model:
     """A model from these inputs to the logits of Eq 4, (batch, blanks, options).
 
-        words       rows of `vectors`, (batch, window), padded on the right with 0
-        positions   where the blanks are, (batch, blanks); the paper has one blank in a window
-        options     rows of `vectors`, (batch, blanks, options, words), padded with 0
-        counts      (batch, blanks, options, 15)
-
-    Its weights are the same under every `arithmetic`.
+    words       rows of `vectors`, (batch, window), padded on the right with 0
+    positions   where the blanks are, (batch, blanks); the paper has one blank in a window
+    options     rows of `vectors`, (batch, blanks, options, words), padded with 0
+    counts      (batch, blanks, options, 15)
     """
     words = keras.Input((None,), dtype="int32", name="words")
     positions = keras.Input((None,), dtype="int32", name="positions")
     options = keras.Input((None, None, None), dtype="int32", name="options")
     counts = keras.Input((None, None, len(CONTEXTS)), name="counts")
     inputs = {"words": words, "positions": positions, "options": options, "counts": counts}
-    tuned, dtype = arithmetic.kernels == "tuned", arithmetic.policy
 
     # Input layer
-    embed = WordEmbedding(len(vectors), vectors.shape[1], len(SPECIAL_WORDS) + settings.tuned_words, name="embedding")
-    real, units = _real(words), settings.hidden_units
-    states = encode_context(embed, words, units, settings.dropout, arithmetic)
-    if tuned:  # TensorFlow only, whereas the stock layers run on any Keras backend
-        from cloze.layers.kernels import encoders
-        from cloze.layers.kernels.pointer import TunedPointer
-
-        distinct, steps, index = encoders.DistinctOptions()(options)
-        candidates = encoders.TunedCandidateEncoder(units, name="candidates")(embed(distinct), steps, index)
-    else:
-        candidates = CandidateEncoder(units, name="candidates")(embed(options), _real(options))
-    embed.assign(vectors)
+    embed = WordEmbedding.from_vectors(vectors, settings.tuned_words)
+    states = kernels.encode_context(embed, words, settings.hidden_units, settings.dropout)  # h_i, Eq 1
+    candidates = kernels.encode_candidates(embed, options, settings.hidden_units)  # u_i
 
     # Multi-perspective aggregation layer
-    available = inputs | {"states": states, "real": real, "candidates": candidates}
-    of_context, of_candidates = list[Any](), [candidates]
+    tensors = inputs | {"states": states, "mask": padding_mask(words), "candidates": candidates}
+    context_views = []
+    candidate_views = [candidates]
     for name in settings.perspectives:
-        layer = perspectives.find(name, tuned=tuned)(settings, dtype=dtype, name=name)
-        view = layer(**{wanted: available[wanted] for wanted in inputs_of(name) if wanted in available})
-        (of_candidates if view.ndim == 4 else of_context).append(view)
+        perspective = kernels.layer(perspectives.find(name), settings.all_values(), name=name)
+        view = perspective.view(tensors)
+        if view.ndim == 4:
+            candidate_views.append(view)
+        else:
+            context_views.append(view)
+    if not context_views:  # P_ctx is then a constant
+        context_views.append(ops.zeros_like(counts[:, :, 0, :1]))
+    context = keras.layers.Concatenate(dtype=kernels.policy)(context_views)  # P_ctx
+    candidates = keras.layers.Concatenate(dtype=kernels.policy)(candidate_views)  # C_i
 
-    # Output layer. With no view of the context, P_ctx is a constant.
-    context = keras.layers.Concatenate(dtype=dtype)(of_context or [ops.zeros_like(counts[:, :, 0, :1])])
-    candidates = keras.layers.Concatenate(dtype=dtype)(of_candidates)
-    pointer = (TunedPointer if tuned else GatedPointer)(settings.initial_scale, dtype=dtype, name="pointer")
-    logits = pointer(context, candidates, _real(options[..., 0]))
+    # Output layer: Eq 3 and 4
+    pointer = kernels.layer(GatedPointer, settings.initial_scale, name="pointer")
+    logits = pointer(context, candidates, padding_mask(options[..., 0]))
     return keras.Model(inputs, logits, name="mpnet")
-
-
-def inputs_of(perspective: str) -> Collection[str]:
-    return inspect.signature(perspectives.find(perspective).call).parameters
-
-
-def needs_counts(settings: Network) -> bool:
-    return any("counts" in inputs_of(name) for name in settings.perspectives)
-
-
-def _real(ids: Any) -> Any:
-    return ops.not_equal(ids, BOUNDARY)

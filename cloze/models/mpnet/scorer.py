@@ -1,23 +1,20 @@
-"""Answers passages with MPNet, and keeps it in a folder."""
+"""Answers passages with MPNet, and opens a saved one."""
 
 import concurrent.futures
-import dataclasses
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
-import keras
 import numpy as np
 import tensorflow as tf
 
-from cloze import hardware
+from cloze.layers.kernels.stock import Kernels
 from cloze.models.explanation import Explanation
+from cloze.models.interface import SavedModel
 from cloze.models.mpnet import network
+from cloze.models.mpnet.batches import BATCH, Batches
 from cloze.models.mpnet.explain import explain
-from cloze.ngrams.index import NgramIndex
+from cloze.models.mpnet.settings import MPNetSettings, Network
+from cloze.ngrams.index import CONTEXTS, NgramIndex
 from cloze.passage import Passage, blanks_of
-from cloze.settings import Arithmetic, Network
-from cloze.text.batches import BATCH, Batches
 from cloze.text.questions import Questions
 from cloze.text.vectors import Vectors
 from cloze.text.vocabulary import Vocabulary
@@ -26,45 +23,49 @@ from cloze.training.weights import load_weights
 NGRAMS = "ngrams"
 
 
-@dataclasses.dataclass
 class MPNet:
     """Each question gets a window of its own, so its score depends on nothing else in the call."""
 
-    settings: Network
-    arithmetic: Arithmetic
-    vectors: Vectors
-    index: NgramIndex | None
-
-    def __post_init__(self) -> None:
-        self.vocabulary = Vocabulary(self.vectors.words)
-        self.network: keras.Model = network.build(self.settings, self.arithmetic, self.vectors.matrix)
-        shapes = {"words": (BATCH, self.settings.window), "positions": (BATCH, 1), "options": (BATCH, 1, None, None)}
-        signature = {name: tf.TensorSpec(shape, tf.int32) for name, shape in shapes.items()}
-        signature["counts"] = tf.TensorSpec((BATCH, 1, *self.network.input["counts"].shape[2:]))
-        self._predict = tf.function(
-            lambda inputs: tf.nn.softmax(self.network(inputs)[:, 0]), input_signature=[signature], autograph=False
-        )
+    def __init__(self, settings: Network, kernels: Kernels, vectors: Vectors, index: NgramIndex | None) -> None:
+        self.settings = settings
+        self.vectors = vectors
+        self.index = index
+        self.vocabulary = Vocabulary(vectors.words)
+        self.network = network.build(settings, vectors.matrix, kernels)
+        signature = {
+            "words": tf.TensorSpec((BATCH, settings.window), tf.int32),
+            "positions": tf.TensorSpec((BATCH, 1), tf.int32),
+            "options": tf.TensorSpec((BATCH, 1, None, None), tf.int32),
+            "counts": tf.TensorSpec((BATCH, 1, None, len(CONTEXTS))),
+        }
+        self._predict = tf.function(self._probabilities, input_signature=[signature], autograph=False)
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        batches, predict = self._batches(passages), self._predict.get_concrete_function()
-        # One batch is prepared while others are computed.
-        with concurrent.futures.ThreadPoolExecutor(3) as pool:
-            scored = pool.map(lambda number: predict(batches[number][1]).numpy(), range(len(batches)))
-            rows = (row for batch in scored for row in batch.astype(np.float64))
-            return [row[: len(blank.options)] for blank, row in zip(blanks_of(passages), rows, strict=False)]
+        batches = self._batches(passages)
+        predict = self._predict.get_concrete_function()
+
+        def score_batch(number: int) -> np.ndarray:
+            _, inputs = batches[number]
+            return predict(inputs).numpy().astype(np.float64)
+
+        with concurrent.futures.ThreadPoolExecutor(3) as pool:  # one batch is prepared while others are computed
+            rows = [row for batch in pool.map(score_batch, range(len(batches))) for row in batch]
+        return [row[: len(blank.options)] for blank, row in zip(blanks_of(passages), rows, strict=False)]
 
     def explain(self, passages: Sequence[Passage]) -> list[Explanation]:
-        return explain(
-            self.network, self._batches([passage.single_gaps() for passage in passages]), blanks_of(passages)
-        )
+        batches = self._batches([passage.single_gaps() for passage in passages])
+        return explain(self.network, batches, blanks_of(passages))
+
+    def _probabilities(self, inputs: dict[str, tf.Tensor]) -> tf.Tensor:
+        return tf.nn.softmax(self.network(inputs)[:, 0])
 
     def _batches(self, passages: Sequence[Passage]) -> Batches:
         return Batches(Questions.encode(passages), self.settings.window, self.vocabulary, self.index)
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> MPNet:
-    shape = Network.pick(settings)
-    index = NgramIndex(folder / NGRAMS) if network.needs_counts(shape) else None
-    model = MPNet(shape, hardware.for_saved(settings), Vectors.load(folder), index)
-    load_weights(model.network, folder)
+def load(saved: SavedModel[MPNetSettings]) -> MPNet:
+    settings = saved.settings
+    index = NgramIndex(saved.folder / NGRAMS) if settings.network.needs_counts() else None
+    model = MPNet(settings.network, settings.hardware.for_answering().choose(), Vectors.load(saved.folder), index)
+    load_weights(model.network, saved.folder)
     return model

@@ -15,7 +15,9 @@ class Moments:
     products: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(1))
 
     def add(self, rows: int, total: np.ndarray, products: np.ndarray) -> None:
-        self.rows, self.total, self.products = self.rows + rows, self.total + total, self.products + products
+        self.rows += rows
+        self.total = self.total + total
+        self.products = self.products + products
 
     @property
     def mean(self) -> np.ndarray:
@@ -35,6 +37,7 @@ def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
 
 def canonical(covariance: np.ndarray, split: int, ridge: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For two views joined at `split`: the directions of each, as columns, and their correlations, largest first."""
-    first, second = whitener(covariance[:split, :split], ridge), whitener(covariance[split:, split:], ridge)
+    first = whitener(covariance[:split, :split], ridge)
+    second = whitener(covariance[split:, split:], ridge)
     left, correlations, right = np.linalg.svd(first.T @ covariance[:split, split:] @ second, full_matrices=False)
     return first @ left, second @ right.T, correlations

@@ -28,13 +28,16 @@ class Views:
 
 
 class Learner:
-    """Its batches are those of `cloze.models.word_prediction.windows.Text`. `frequencies` are the words'."""
+    """Its batches are those of `WindowSampler`. `frequencies` are the words'."""
 
     def __init__(self, smooths: Smooths, frequencies: np.ndarray, directions: int) -> None:
-        self._smooths, self._frequencies, self._directions = smooths, frequencies, directions
+        self._smooths = smooths
+        self._frequencies = frequencies
+        self._directions = directions
         words, self._dimensions = smooths.vectors.shape
         self._sums = tf.Variable(tf.zeros((words, 2 * len(smooths.rates) * self._dimensions)))
-        self._products, self._add = tf.function(self._products_of), tf.function(self._add_to_sums)
+        self._products = tf.function(self._products_of)
+        self._add = tf.function(self._add_to_sums)
 
     def assign(self, vectors: np.ndarray) -> None:
         """Sets the dictionary: rows shorter for frequent words, and centred, so that the empty state is average."""
@@ -50,7 +53,8 @@ class Learner:
             moments.add(*(value.numpy() for value in self._products(batch)))
         left, right, correlations = canonical(moments.covariance, len(moments.mean) // 2, _RIDGE)
         kept = correlations[: self._directions] + 1e-9
-        return Views(moments, np.stack([left, right])[..., : self._directions] * np.sqrt(kept / kept.mean()), kept)
+        directions = np.stack([left, right])[..., : self._directions]
+        return Views(moments, directions * np.sqrt(kept / kept.mean()), kept)
 
     def relate_words(self, batches: Iterable[Mapping[str, tf.Tensor]], views: Views) -> None:
         """The second CCA, between the state and the word, gives the next dictionary."""

@@ -22,12 +22,22 @@ class Smooths(keras.layers.Layer):
 
     def call(self, words: Any, positions: Any) -> Any:
         """(batch, window), (batch, targets) -> L and R, joined: (batch, targets, 2 * rates * dimensions)."""
-        (batch, targets), window = ops.shape(positions), words.shape[1]
-        steps, rates = np.subtract.outer(np.arange(window), np.arange(window))[:, None], np.array(self.rates)[:, None]
-        sides = [(s > 0) * np.sqrt(rates * (2 - rates)) * (1 - rates) ** np.maximum(s - 1, 0) for s in (steps, -steps)]
-        weights = ops.take(np.concatenate(sides, 1).astype(np.float32), positions, axis=0)
-        smooths = ops.matmul(ops.reshape(weights, (batch, -1, window)), ops.take(self.vectors, words, axis=0))
+        batch, targets = ops.shape(positions)
+        window = words.shape[1]
+        weights = ops.take(self._weights_by_position(window), positions, axis=0)
+        vectors = ops.take(self.vectors, words, axis=0)
+        smooths = ops.matmul(ops.reshape(weights, (batch, -1, window)), vectors)
         return ops.reshape(smooths, (batch, targets, 2 * len(self.rates) * self.vectors.shape[1]))
+
+    def _weights_by_position(self, window: int) -> np.ndarray:
+        """How much each word adds to each smooth at each position: (positions, 2 * rates, words)."""
+        rates = np.array(self.rates)[:, None]
+        steps_back = np.subtract.outer(np.arange(window), np.arange(window))[:, None]
+        sides = []
+        for steps in (steps_back, -steps_back):
+            decay = (1 - rates) ** np.maximum(steps - 1, 0)
+            sides.append((steps > 0) * np.sqrt(rates * (2 - rates)) * decay)
+        return np.concatenate(sides, 1).astype(np.float32)
 
 
 class State(keras.layers.Layer):
@@ -40,5 +50,6 @@ class State(keras.layers.Layer):
 
     def call(self, views: Any) -> Any:
         sides = zip(ops.split(views, 2, axis=-1), ops.unstack(self.directions), strict=False)
-        state = ops.concatenate([ops.matmul(view, own) for view, own in sides], axis=-1) - self.centre
-        return ops.concatenate([state * self.centre.shape[0] ** -0.5, 0.3 * ops.ones_like(state[..., :1])], axis=-1)
+        state = ops.concatenate([ops.matmul(view, directions) for view, directions in sides], axis=-1) - self.centre
+        constant = 0.3 * ops.ones_like(state[..., :1])
+        return ops.concatenate([state * self.centre.shape[0] ** -0.5, constant], axis=-1)

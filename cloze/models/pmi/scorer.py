@@ -1,19 +1,19 @@
 """Scores an option by its pointwise mutual information with the words around it, over word stems."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cloze import storage
 from cloze.models.evidence import Evidence
-from cloze.models.stack.repetition import rarest_words
+from cloze.models.interface import SavedModel
 from cloze.passage import Passage
 from cloze.text.questions import ABSENT, Questions
 from cloze.text.vocabulary import UNKNOWN
 
-STEMS, NEAR_TABLE, FAR_TABLE = "stems.json", "near.npy", "far.npy"
+STEMS = "stems.json"
+NEAR_TABLE = "near.npy"
+FAR_TABLE = "far.npy"
 NEAR = 4  # tokens
 COMMON = 100  # a stem of a lower rank says nothing of the topic
 STEP = 1 / 16  # nats in a unit of the tables
@@ -21,7 +21,9 @@ _REACH = 100  # tokens
 _DISTANCES = np.abs(np.arange(-_REACH, _REACH + 1))
 _DECAYS = np.exp(-_DISTANCES[:, None] / [4, 15, 100], dtype=np.float32)
 _SENTENCE = 12  # tokens
-_WEIGHTS = (2.6, 1.8)  # of the mean over the near words, and of that over the far ones at the middle scale
+# scripts/fit_evidence_weights.py fits these two.
+_NEAR_WEIGHT = 2.6
+_FAR_WEIGHT = 1.8  # of the mean at the middle scale
 _BLOCK = 512  # questions
 
 
@@ -29,7 +31,9 @@ class PMI:
     """`near` is indexed by the later stem and then the earlier one. `far` is symmetric."""
 
     def __init__(self, stems: Mapping[str, int], near: np.ndarray, far: np.ndarray) -> None:
-        self._stems, self._near, self._far = stems, near, far
+        self._stems = stems
+        self._near = near
+        self._far = far
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         return self.evidence(passages).probabilities(passages)
@@ -37,9 +41,12 @@ class PMI:
     def evidence(self, passages: Sequence[Passage]) -> Evidence:
         questions = Questions.encode(passages)
         rows = stem_rows(self._stems, questions.corpus.words)
-        options, blocks = rows[rarest_words(questions, rows)][questions.options], [np.zeros((0, 2 * NEAR + 9))]
-        for block in (slice(start, start + _BLOCK) for start in range(0, len(options), _BLOCK)):
-            figures = self._figures(options[block, :, None], rows[questions.around(block, _REACH)][:, None])
+        options = rows[questions.rarest_words(rows)][questions.options]
+        blocks = [np.zeros((0, 2 * NEAR + 9))]
+        for start in range(0, len(options), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            words = rows[questions.around(block, _REACH)]
+            figures = self._figures(options[block, :, None], words[:, None])
             blocks.append(figures[questions.options[block] != ABSENT])
         return Evidence(np.concatenate(blocks, dtype=np.float32), np.zeros((len(options), 0)))
 
@@ -49,12 +56,14 @@ class PMI:
         After the logit comes the PMI with each near word. Then, of the far words, come the mean PMI and the mean
         square of its positive part, at three scales; and the largest, in about a sentence and in all.
         """
-        before, after = words[..., _REACH - NEAR : _REACH], words[..., _REACH + 1 : _REACH + 1 + NEAR]
+        before = words[..., _REACH - NEAR : _REACH]
+        after = words[..., _REACH + 1 : _REACH + 1 + NEAR]
         near = np.float32(STEP) * np.concatenate([self._near[options, before], self._near[after, options]], -1)
         far = np.float32(STEP) * self._far[options, words] * (words != options)
-        total = (words >= COMMON) @ _DECAYS + 0.5
-        means, peaks = far @ _DECAYS / total, far.clip(0) ** 2 @ _DECAYS / total
-        logits = _WEIGHTS[0] * near.mean(-1) + _WEIGHTS[1] * means[..., 1]
+        total_weights = (words >= COMMON) @ _DECAYS + 0.5
+        means = far @ _DECAYS / total_weights
+        peaks = far.clip(0) ** 2 @ _DECAYS / total_weights
+        logits = _NEAR_WEIGHT * near.mean(-1) + _FAR_WEIGHT * means[..., 1]
         return np.dstack([logits, near, means, peaks, far[..., _DISTANCES <= _SENTENCE].max(-1), far.max(-1)])
 
 
@@ -63,6 +72,8 @@ def stem_rows(stems: Mapping[str, int], words: Sequence[str]) -> np.ndarray:
     return np.array([stems.get(word, UNKNOWN) for word in words], np.int32)
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> PMI:
-    near, far = (np.load(folder / name, "r") for name in (NEAR_TABLE, FAR_TABLE))
-    return PMI(storage.read_record(folder / STEMS)["rows"], near, far)
+def load(saved: SavedModel) -> PMI:
+    with storage.reading(saved.folder):
+        near = np.load(saved.folder / NEAR_TABLE, "r")
+        far = np.load(saved.folder / FAR_TABLE, "r")
+    return PMI(storage.read_record(saved.folder / STEMS)["rows"], near, far)

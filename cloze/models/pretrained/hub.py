@@ -55,6 +55,13 @@ def _revision(model: str) -> str:
     return storage.digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
+def is_downloaded(model: str) -> bool:
+    """Whether its weights are on this machine. It never asks the network."""
+    if not _file_at_hand(model, _CONFIG):
+        return False
+    return any(_file_at_hand(model, name) for name in (_WEIGHTS, _SHARD_INDEX))
+
+
 def model_config(model: str, **expected: Any) -> dict[str, Any]:
     """Its config.json. `expected` are defaults that our arithmetic relies on, so a model that departs is refused."""
     config = _read_json(model_file(model, _CONFIG))

@@ -2,21 +2,19 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cloze.models import saved
+from cloze.models.interface import SavedModel
 from cloze.models.pretrained.decoders.decoder import Decoder
 from cloze.models.pretrained.masked.layout import Layout
 from cloze.models.pretrained.masked.options import credit
 from cloze.models.pretrained.parallel import side_by_side
+from cloze.models.rereading.settings import RereadingSettings
 from cloze.models.scorer import Scorer, softmax
 from cloze.passage import Passage
 
-PART = "part"
 WEIGHTS = (0.15, 0.24, 0.29, 0.3)
 """Of a Doubt's features. scripts/fit_rereading.py fits them to the keys of CLOTH's validation split."""
 
@@ -109,5 +107,5 @@ def _summarise(option: Sequence[int], log_probabilities: np.ndarray) -> list[flo
     return [*(stretch.sum() for stretch in stretches), credit(option)]
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> Rereading:
-    return Rereading(saved.load(folder / PART), Decoder(settings["pretrained"]))
+def load(saved: SavedModel[RereadingSettings]) -> Rereading:
+    return Rereading(saved.parts[0], Decoder(saved.settings.choice.pretrained, saved.cache_dir))

@@ -7,11 +7,11 @@ import keras
 import numpy as np
 from keras import ops
 
-from cloze.layers.embedding import WordEmbedding
-from cloze.layers.pointer import GatedPointer
+from cloze.layers import GatedPointer, WordEmbedding
+from cloze.layers.masks import MaskedLayer, padding_mask
 
 
-class Contrast(keras.layers.Layer):
+class Contrast(MaskedLayer):
     """Standardises each option's figures, and adds how far each is from the mean of the blank's options."""
 
     def build(self, figures_shape: tuple) -> None:
@@ -22,11 +22,12 @@ class Contrast(keras.layers.Layer):
         self.mean.assign(figures.mean(axis=0, dtype=np.float64))
         self.scale.assign(1 / (figures.std(axis=0, dtype=np.float64) + 1e-3))
 
-    def call(self, figures: Any, real: Any) -> Any:
-        weights = ops.cast(real, "float32")[..., None]
+    def call(self, figures: Any, mask: Any) -> Any:
+        weights = ops.cast(mask, "float32")[..., None]
         standard = (figures - self.mean) * self.scale * weights
-        usual = ops.sum(standard, -2, keepdims=True) / ops.maximum(ops.sum(weights, -2, keepdims=True), 1)
-        return ops.concatenate([standard, standard - usual], axis=-1)
+        option_counts = ops.maximum(ops.sum(weights, -2, keepdims=True), 1)
+        blank_means = ops.sum(standard, -2, keepdims=True) / option_counts
+        return ops.concatenate([standard, standard - blank_means], axis=-1)
 
 
 def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: float) -> keras.Model:
@@ -39,19 +40,25 @@ def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: f
     figures = keras.Input((1, None, widths["figures"]), name="figures")
     states = keras.Input((1, widths["states"]), name="states")
     words = keras.Input((1, None), dtype="int32", name="words")
-    real, embed = ops.not_equal(words, 0), WordEmbedding(len(vectors), vectors.shape[1], 1, name="embedding")
+    mask = padding_mask(words)
+    embed = WordEmbedding(len(vectors), vectors.shape[1], 1, name="embedding")
+
+    def drop(values: Any, rate: float) -> Any:
+        """The options of a blank lose the same values, so that dropout does not tell them apart."""
+        return keras.layers.Dropout(rate, noise_shape=(None, 1, 1, None))(values)
 
     def view(values: Any, name: str, rate: float) -> Any:
-        """The options of a blank lose the same values, so that dropout does not tell them apart."""
-        dropped = keras.layers.Dropout(rate, noise_shape=(None, 1, 1, None))(values)
+        dropped = drop(values, rate)
         return keras.layers.Dense(units, name=name)(dropped)
 
     # The states join the candidates and not P_ctx, where the pointer would multiply the two and overfit.
-    contrasted = Contrast(name="contrast")(figures, real)
+    contrasted = Contrast(name="contrast")(figures, mask)
     state = 0.3 * keras.layers.LayerNormalization(name="norm")(states)[:, :, None]
     views = view(contrasted, "mixture", 0) + view(embed(words), "word", 0.6 * dropout) + view(state, "state", dropout)
-    mixed = keras.layers.Dropout(0.2 * dropout, noise_shape=(None, 1, 1, None))(ops.gelu(views))
-    candidates = keras.layers.Concatenate()([mixed, contrasted[..., :8]])  # the first part's own figures
-    logits = 0.3 * GatedPointer(name="pointer")(ops.ones_like(states[..., :1]), candidates, real)
+    mixed = drop(ops.gelu(views), 0.2 * dropout)
+    first_parts_figures = contrasted[..., :8]
+    candidates = keras.layers.Concatenate()([mixed, first_parts_figures])
+    constant_context = ops.ones_like(states[..., :1])
+    logits = 0.3 * GatedPointer(name="pointer")(constant_context, candidates, mask)
     embed.assign(vectors)
     return keras.Model({"figures": figures, "states": states, "words": words}, logits, name="stack")

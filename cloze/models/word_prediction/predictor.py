@@ -1,8 +1,8 @@
 """Models that predict a word from the text around it: MVR, and the two-sided GRU."""
 
 import abc
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import keras
 import numpy as np
@@ -15,10 +15,20 @@ from cloze.text.corpus import BOUNDARY
 from cloze.text.questions import Questions
 from cloze.text.vectors import Vectors
 from cloze.text.vocabulary import UNKNOWN, Vocabulary
+from cloze.training.step import Batch, Loss
 
 _BATCH = 256  # options
 _RARE = 1000  # a neighbour counts in full from this rank on
 _LONGEST = 8  # words of an option that are read
+
+
+class _Filling(NamedTuple):
+    """An option in its blank, as word ids."""
+
+    before: np.ndarray
+    option: np.ndarray
+    after: np.ndarray
+    is_first_option: bool
 
 
 class WordPredictor(abc.ABC):
@@ -28,14 +38,14 @@ class WordPredictor(abc.ABC):
     """
 
     network: keras.Model
-    vectors: Vectors
     weights: ClassVar[tuple[float, ...]]
     """Of the logits of the option's own words, of those next to it, of those two away, and of its rare neighbours."""
 
     def __init__(self, vectors: Vectors, reach: int, near: int) -> None:
         """`reach` tokens are read on each side of an option, and the `near` nearest are scored too."""
-        self.reach, self.near = reach, near
-        self.vectors, self.vocabulary = vectors, Vocabulary(vectors.words)
+        self.reach = reach
+        self.near = near
+        self.vocabulary = Vocabulary(vectors.words)
         self._predict = tf.function(self._logits, autograph=False)
 
     @abc.abstractmethod
@@ -47,18 +57,21 @@ class WordPredictor(abc.ABC):
         """(...) -> (..., width)."""
 
     @abc.abstractmethod
-    def contrast(self, own: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
+    def contrast(self, target_logits: tf.Tensor, negative_logits: tf.Tensor) -> tf.Tensor:
         """Each target's loss, from its logit, (targets,), and the negatives' there, (targets, negatives)."""
 
-    def loss(self, batch: Mapping[str, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
-        """The mean loss, and the number of targets."""
+    def loss(self, batch: Batch) -> Loss:
         predicted = self.predicted(batch["words"], batch["positions"], True)
-        predicted, targets = tf.reshape(predicted, (-1, predicted.shape[-1])), tf.reshape(batch["targets"], [-1])
-        vectors = self.output_vectors(tf.concat([targets, tf.reshape(batch["negatives"], [-1])], 0))
-        right, wrong = tf.split(tf.cast(vectors, predicted.dtype), [targets.shape[0], -1])
-        real = tf.cast(targets != BOUNDARY, tf.float32)
-        losses = fused(self._losses)(predicted, right, tf.matmul(predicted, wrong, transpose_b=True))
-        return tf.reduce_sum(real * losses) / tf.maximum(tf.reduce_sum(real), 1), tf.reduce_sum(real)
+        predicted = tf.reshape(predicted, (-1, predicted.shape[-1]))
+        targets = tf.reshape(batch["targets"], [-1])
+        negatives = tf.reshape(batch["negatives"], [-1])
+        vectors = tf.cast(self.output_vectors(tf.concat([targets, negatives], 0)), predicted.dtype)
+        target_vectors, negative_vectors = tf.split(vectors, [targets.shape[0], -1])
+        negative_logits = tf.matmul(predicted, negative_vectors, transpose_b=True)
+        losses = fused(self._losses)(predicted, target_vectors, negative_logits)
+        mask = tf.cast(targets != BOUNDARY, tf.float32)
+        count = tf.reduce_sum(mask)
+        return Loss(tf.reduce_sum(mask * losses) / tf.maximum(count, 1), count)
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         return self.evidence(passages).probabilities(passages)
@@ -67,33 +80,50 @@ class WordPredictor(abc.ABC):
         """For each option, its logit and the sums that `weights` weighs; for each blank, the predicted vector."""
         questions = Questions.encode(passages)
         rows = self.vocabulary.rows(questions.corpus.words)
-        texts = [
-            (left, option[:_LONGEST], right, not number)
-            for left, options, right in questions.fillings(self.reach, self.reach)
-            for number, option in enumerate(options)
-        ]
-        sums, states = [np.zeros((0, len(self.weights)), np.float32)], []
-        offsets = np.arange(-self.near, self.near + _LONGEST)
-        for batch in (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)):
-            words = np.zeros((_BATCH, 2 * self.reach + _LONGEST), np.int32)
-            starts, lengths = np.zeros((2, _BATCH, 1), int)
-            for row, (left, option, right, _) in enumerate(batch):
-                starts[row], lengths[row] = len(left), len(option)
-                words[row, : len(left) + len(option) + len(right)] = rows[np.concatenate([left, option, right])]
-            positions, distances = starts + offsets, np.maximum(-offsets, offsets - lengths + 1).clip(0)
-            logits, state = (value.numpy() for value in self._predict(words, positions.clip(0).astype(np.int32)))
-            found = np.take_along_axis(words, positions.clip(0), 1)
-            around = (positions >= 0) & (found > UNKNOWN) & (distances > 0) & (distances <= self.near)
-            kinds = [distances == 0, around & (distances == 1), around & (distances == 2)]
-            shares = np.stack([*kinds, around * np.sqrt(found / _RARE).clip(max=1)], axis=-1)
-            sums.append(np.einsum("op,opk->ok", logits, shares)[: len(batch)])
-            states.append(state[: len(batch)][[first for *_, first in batch]])
-        table = np.concatenate(sums)
-        return Evidence(np.column_stack([table @ self.weights, table]), np.concatenate(states or [np.zeros((0, 0))]))
+        fillings = []
+        for before, options, after in questions.fillings(self.reach, self.reach):
+            for number, option in enumerate(options):
+                fillings.append(_Filling(before, option[:_LONGEST], after, number == 0))
+        if not fillings:
+            return Evidence(np.zeros((0, 1 + len(self.weights))), np.zeros((0, 0)))
+        batches = [self._read(fillings[start : start + _BATCH], rows) for start in range(0, len(fillings), _BATCH)]
+        sums = np.concatenate([sums for sums, _ in batches])
+        states = np.concatenate([states for _, states in batches])
+        return Evidence(np.column_stack([sums @ self.weights, sums]), states)
 
-    def _losses(self, predicted: tf.Tensor, right: tf.Tensor, others: tf.Tensor) -> tf.Tensor:
-        predicted, right, others = (tf.cast(values, tf.float32) for values in (predicted, right, others))
-        return self.contrast(tf.reduce_sum(predicted * right, -1), others)
+    def _read(self, fillings: Sequence[_Filling], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each option's sums, and each blank's state."""
+        words = np.zeros((_BATCH, 2 * self.reach + _LONGEST), np.int32)
+        starts = np.zeros((_BATCH, 1), int)
+        lengths = np.zeros((_BATCH, 1), int)
+        for row, filling in enumerate(fillings):
+            text = np.concatenate([filling.before, filling.option, filling.after])
+            words[row, : len(text)] = rows[text]
+            starts[row] = len(filling.before)
+            lengths[row] = len(filling.option)
+
+        offsets = np.arange(-self.near, self.near + _LONGEST)
+        is_in_text = starts + offsets >= 0
+        positions = (starts + offsets).clip(0).astype(np.int32)
+        logits, states = self._predict(words, positions)
+
+        distances = np.maximum(-offsets, offsets - lengths + 1).clip(0)  # from the option
+        scored_words = np.take_along_axis(words, positions, 1)
+        is_neighbour = is_in_text & (scored_words > UNKNOWN) & (distances > 0) & (distances <= self.near)
+        rarity = np.sqrt(scored_words / _RARE).clip(max=1)
+        terms = [
+            distances == 0,
+            is_neighbour & (distances == 1),
+            is_neighbour & (distances == 2),
+            is_neighbour * rarity,
+        ]
+        sums = np.einsum("op,opk->ok", logits.numpy(), np.stack(terms, axis=-1))
+        is_first_option = [filling.is_first_option for filling in fillings]
+        return sums[: len(fillings)], states.numpy()[: len(fillings)][is_first_option]
+
+    def _losses(self, predicted: tf.Tensor, target_vectors: tf.Tensor, negative_logits: tf.Tensor) -> tf.Tensor:
+        target_logits = tf.reduce_sum(tf.cast(predicted, tf.float32) * tf.cast(target_vectors, tf.float32), -1)
+        return self.contrast(target_logits, tf.cast(negative_logits, tf.float32))
 
     def _logits(self, words: tf.Tensor, positions: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         predicted = tf.cast(self.predicted(words, positions, False), tf.float32)

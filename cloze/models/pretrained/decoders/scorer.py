@@ -2,17 +2,16 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from cloze.models.interface import SavedModel
 from cloze.models.pretrained.decoders.decoder import Decoder, Request, Session
+from cloze.models.pretrained.decoders.settings import DecoderSettings
 from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
-from cloze.settings import Reading
 
 _NEXT_TOKENS = 3
 _ODDS = 50.0  # after those, an option contends unless the leader is this many times as probable
@@ -87,6 +86,7 @@ def _common_length(texts: Sequence[Sequence[int]]) -> int:
     return len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> DecoderScorer:
-    reading = Reading.pick(settings)
-    return DecoderScorer(Decoder(reading.pretrained), reading.words_before, reading.words_after)
+def load(saved: SavedModel[DecoderSettings]) -> DecoderScorer:
+    settings = saved.settings
+    decoder = Decoder(settings.choice.pretrained, saved.cache_dir)
+    return DecoderScorer(decoder, settings.words_before, settings.words_after)

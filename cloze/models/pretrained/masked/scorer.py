@@ -2,18 +2,18 @@
 
 import concurrent.futures
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from cloze import processor, progress
 from cloze.errors import ClozeError
 from cloze.models.evidence import Evidence
+from cloze.models.interface import SavedModel
 from cloze.models.pretrained.hub import members
 from cloze.models.pretrained.masked.encoder import Encoder
 from cloze.models.pretrained.masked.reader import Question, first_pass
+from cloze.models.pretrained.masked.settings import MaskedSettings
 from cloze.models.scorer import softmax
 from cloze.passage import Passage, blanks_of
 
@@ -66,7 +66,7 @@ def _consult(question: Question, other: Question) -> None:
         option.second = second
 
 
-def load(folder: Path, settings: Mapping[str, Any]) -> MaskedLanguageModel:
-    if len(names := members(settings["pretrained"])) > 2:
-        raise ClozeError(f"{settings['pretrained']} names {len(names)} models, but at most two work together")
-    return MaskedLanguageModel(*map(Encoder, names))
+def load(saved: SavedModel[MaskedSettings]) -> MaskedLanguageModel:
+    if len(names := members(saved.settings.choice.pretrained)) > 2:
+        raise ClozeError(f"{saved.settings.choice.pretrained} names {len(names)} models, but at most two work together")
+    return MaskedLanguageModel(*(Encoder(name, saved.cache_dir) for name in names))

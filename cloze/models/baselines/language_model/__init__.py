@@ -1,0 +1,1 @@
+"""Table 2's Language Model: a left-to-right LSTM."""
