@@ -1,7 +1,6 @@
 """Runs a pretrained language model on ONNX Runtime."""
 
 import functools
-import os
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,16 +11,17 @@ import numpy as np
 import tokenizers
 
 from cloze import processor, storage
+from cloze.models.onnx_session import open_session
 from cloze.models.pretrained import hub
 
 _GRAPH = "model.onnx"
-_SLOWER_FUSED = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
 
 class Pretrained:
     """A tokenizer and a graph. The graph is made at the model's first use, and kept in the cache.
 
-    `architecture` is a module with `EXPECTED` settings, `longest(config)` and `build(config, graph)`.
+    `architecture` is a module with `EXPECTED` settings, `longest(config)` and `build(config, graph)`. Its `HELPERS`
+    are the files beside it that `build` also uses, if any.
     """
 
     def __init__(self, name: str, architecture: ModuleType, cache_dir: Path | None = None) -> None:
@@ -42,9 +42,11 @@ class Pretrained:
             write_graph(build, Weights(name), folder / _GRAPH)
 
         sources = [Path(__file__).with_name("graph.py"), Path(str(architecture.__file__))]
+        sources += [sources[-1].with_name(helper) for helper in getattr(architecture, "HELPERS", ())]
         key = [name, hub.revision(name), [source.read_text(encoding="utf-8") for source in sources]]
         folder = storage.Cache(cache_dir or storage.default_cache_dir()).entry("pretrained", key, convert)
         self._graph_file = folder / _GRAPH
+        self._threads = processor.cores()
         self._session: Any = None
         self._opening = threading.Lock()
 
@@ -55,22 +57,17 @@ class Pretrained:
         )
         return list(encoding.ids)
 
+    def keep_each_pass_on_one_core(self) -> None:
+        """Quicker for many passes side by side, and slower for a single one."""
+        with self._opening:
+            if self._threads > 1:
+                self._threads = 1
+                self._session = None
+
     def run(self, inputs: Mapping[str, Any]) -> list[np.ndarray]:
         """The outputs, in the order in which `build` named them. The first call loads the graph."""
         with self._opening:
             if self._session is None:
-                self._session = _open_session(self._graph_file)
-        return self._session.run(None, inputs)
-
-
-def _open_session(path: Path) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise ONNX Runtime reports to its makers, from its import on
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = processor.cores()
-    options.log_severity_level = 3
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # callers run sequences side by side
-    with storage.reading(path.parent):
-        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED)
+                self._session = open_session(self._graph_file, self._threads)
+            session = self._session
+        return session.run(None, inputs)

@@ -26,6 +26,7 @@ class Decoder(Pretrained):
         if model_type not in ARCHITECTURES:
             raise ClozeError(f"{name} is a {model_type} model, and a decoder is needed: {', '.join(ARCHITECTURES)}")
         super().__init__(name, ARCHITECTURES[model_type], cache_dir)
+        self.keep_each_pass_on_one_core()
         if self.config.get("bos_token_id") is None:  # what ended the last text then starts this one
             self.start = int(np.ravel(self.end)[0])
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
 
 EXPECTED = {"activation_function": "gelu_new", "scale_attn_weights": True, "scale_attn_by_inverse_layer_idx": False}
+HELPERS = ("context.py",)
 
 
 def longest(config: Mapping[str, Any]) -> int:

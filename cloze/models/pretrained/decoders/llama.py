@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cloze.models.pretrained.graph import Graph
 
 EXPECTED = {"hidden_act": "silu", "rope_interleaved": False}
+HELPERS = ("context.py",)
 
 _LONGEST = 768  # tokens; attention's memory grows with their square
 
