@@ -13,12 +13,12 @@ from pathlib import Path
 from absl import flags
 
 from cloze import escaping, progress
-from cloze.commands.common import command, output
+from cloze.commands.common import command, models, output
 from cloze.errors import ClozeError
 from cloze.exams.exam import summary
 from cloze.exams.read import read_exam
 from cloze.exams.sheets import read_sheet
-from cloze.models.solver import DEFAULT_MODEL, load
+from cloze.models.solver import DEFAULT_MODEL
 from cloze.reports import marks_files
 from cloze.reports.marks import Marks, MissingKey, mark
 
@@ -33,6 +33,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", DEFAULT_MODEL, "The model that checks the key.", flag_values=values)
     flags.DEFINE_bool("check", True, "With --nocheck, the model is not asked about the key.", flag_values=values)
     flags.DEFINE_bool("model_key", False, "Use the model's answers where there is no key.", flag_values=values)
+    models.define(values)
 
 
 def _format(values: flags.FlagValues) -> str:
@@ -48,7 +49,7 @@ def _marks(exam_path: str, values: flags.FlagValues) -> Marks:
     for line in summary(exam.left_out):
         progress.say(escaping.printable(f"Not marked: {line}"))
     sheet = read_sheet(values.pupils, exam.passages)
-    model = functools.cache(lambda: load(values.model))
+    model = functools.cache(lambda: models.load(values, values.model))
     solve = (lambda passages: model().solve(passages)) if values.check or values.model_key else None
     try:
         return mark(exam.passages, sheet, solve, model_key=values.model_key)
