@@ -6,8 +6,12 @@
 """
 
 from cloze.errors import ClozeError
-from cloze.exams.read import parse, read
+from cloze.exams.exam import Exam, LeftOut
+from cloze.exams.read import parse, read, read_exam
 from cloze.models.solver import Answer, Model, load
 from cloze.passage import Blank, Passage
+from cloze.version import VERSION
 
-__all__ = ["Answer", "Blank", "ClozeError", "Model", "Passage", "load", "parse", "read"]
+__version__ = VERSION
+
+__all__ = ["Answer", "Blank", "ClozeError", "Exam", "LeftOut", "Model", "Passage", "load", "parse", "read", "read_exam"]

@@ -16,6 +16,9 @@ COMMANDS = {
     "train": "train the rows of an experiment and print its table",
     "evaluate": "measure a model's accuracy",
     "compare": "compare the errors of models, and of pupils",
+    "errors": "give a model's accuracy by kind of question",
+    "examples": "print questions constructed by Eq 6 and 7",
+    "runs": "list the runs of an output folder, and remove unused ones",
     "report": "fill Markdown pages with tables and plots of results",
     "benchmark": "time the tuned code against its yardsticks",
 }
@@ -23,7 +26,9 @@ COMMANDS = {
 
 def main() -> None:
     if sys.argv[1:2] in ([], ["-h"], ["--help"]):
-        print("usage: cloze COMMAND [--help]", *(f"  {name:11}{text}" for name, text in COMMANDS.items()), sep="\n")
+        print("usage: cloze COMMAND [--help], or cloze --version")
+        for name, summary in COMMANDS.items():
+            print(f"  {name:11}{summary}")
         return
     if sys.argv[1] == "--version":
         print(version.describe())
