@@ -79,7 +79,9 @@ class ResultTable:
         rows = []
         for row in table.values():
             if reference and row is not reference:
-                difference = self.marker.difference_over_seeds(row.distinct_predictions, reference.distinct_predictions)
+                both_seeded = "seed" in row.settings and "seed" in reference.settings
+                letters = row.distinct_predictions, reference.distinct_predictions
+                difference = self.marker.difference_over_seeds(*letters, both_seeded=both_seeded)
                 row = dataclasses.replace(row, difference=difference)
             rows.append(row)
         return tuple(rows)

@@ -84,11 +84,14 @@ class Marker:
         """How much better `letters` are than `reference`, with a paired 95% interval."""
         return vars(self.difference_over_seeds([letters], [reference]))
 
-    def difference_over_seeds(self, runs: Sequence[str], reference_runs: Sequence[str]) -> Difference:
+    def difference_over_seeds(
+        self, runs: Sequence[str], reference_runs: Sequence[str], *, both_seeded: bool = False
+    ) -> Difference:
         """The mean difference, with a 95% interval that covers the choice of questions and the seeds of both rows.
 
         Its variance is that of the paired mean over questions, plus each row's variance over seeds divided by their
-        number. With seeds, the quantile is Student's, at Welch and Satterthwaite's degrees of freedom.
+        number. With seeds, the quantile is Student's, at Welch and Satterthwaite's degrees of freedom. If the rows are
+        `both_seeded` and one has a single run, it is taken to vary as the other does.
         """
         correct = np.array([self.correct(letters) for letters in runs])
         reference = np.array([self.correct(letters) for letters in reference_runs])
@@ -96,7 +99,10 @@ class Marker:
         seed_terms = []
         for marks in (correct, reference):
             if len(marks) > 1:
-                seed_terms.append((marks.mean(axis=1).var(ddof=1) / len(marks), len(marks) - 1))
+                share = 1 / len(marks)
+                if both_seeded and min(len(correct), len(reference)) == 1:
+                    share += 1
+                seed_terms.append((share * marks.mean(axis=1).var(ddof=1), len(marks) - 1))
         variance = gains.var() / len(gains) + sum(term for term, _ in seed_terms)
         uncertainty = sum(term**2 / freedom for term, freedom in seed_terms)
         quantile = _student_quantile(variance**2 / uncertainty) if uncertainty else _Z
