@@ -19,14 +19,14 @@ train.main()
 """
 CLIPPING = """
 import keras
-from cloze.settings import Schedule
+from cloze.training.settings import Schedule
 from cloze.training.devices import Devices
-from cloze.training.step import Stepper, Task
+from cloze.training.step import Loss, Stepper, Task
 devices = Devices()
 with devices.strategy.scope():
     model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1, use_bias=False)])
 gradients = tf.data.Dataset.from_tensor_slices([[[60.0, 0.0]], [[0.0, 80.0]]])
-task = Task(model, lambda *_: gradients, lambda batch: (model(batch)[0, 0], tf.constant(1.0)))
+task = Task(model, lambda *_: gradients, lambda batch: Loss(model(batch)[0, 0], tf.constant(1.0)))
 stepper = Stepper(task, Schedule(batch_size=2, clip_norm=5), devices)
 print([float(stepper.step(stepper.batches(0))[1]), *stepper.optimizer.variables[-2].numpy()[:, 0].tolist()])
 """
@@ -46,7 +46,7 @@ def test_two_devices_share_each_batch(mirrored):
 def test_two_workers_train_the_same_model_and_only_the_chief_writes(cloze, mirrored):
     with contextlib.ExitStack() as stack:
         sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
-        cluster = {"worker": [f"127.0.0.1:{each.getsockname()[1]}" for each in sockets]}
+        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in sockets]}
     workers = [
         cloze.start(
             "train",

@@ -13,19 +13,21 @@ import tensorflow as tf
 
 from cloze import processor
 from cloze.layers.kernels.encoders import TunedContextEncoder
+from cloze.layers.kernels.stock import Kernels
+from cloze.layers.kernels.tuned import TunedKernels
 from cloze.models.mpnet import network
-from cloze.settings import Arithmetic, Network
+from cloze.models.mpnet.settings import Network
 from cloze.training.step import cross_entropy
 from cloze.training.weights import learned_weights
 
 SMALL = Network(hidden_units=6, filters=5, tuned_words=7, dropout=0)
-STOCK, TUNED = Arithmetic("stock", "float32"), Arithmetic("tuned", "float32")
+STOCK, TUNED = Kernels(), TunedKernels("float32")
 VECTORS = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32)
 
 
-def build(arithmetic, settings=SMALL):
-    """The same random weights, biases and moving averages under every arithmetic."""
-    model, rng = network.build(settings, arithmetic, VECTORS), np.random.default_rng(1)
+def build(kernels, settings=SMALL):
+    """The same random weights, biases and moving averages under every kernels."""
+    model, rng = network.build(settings, VECTORS, kernels), np.random.default_rng(1)
     for _, weight in sorted(learned_weights(model).items()):
         values = rng.normal(0, 0.3, weight.shape)
         weight.assign(1 + np.abs(values) if weight.name in ("gamma", "moving_variance") else values)
@@ -80,9 +82,9 @@ def paper(model, words, position, options, counts):
     return np.array(logits)
 
 
-@pytest.mark.parametrize("arithmetic", [STOCK, TUNED], ids=["stock", "tuned"])
-def test_a_padded_batch_gives_the_papers_equations(inputs, arithmetic):
-    model = build(arithmetic)
+@pytest.mark.parametrize("kernels", [STOCK, TUNED], ids=["stock", "tuned"])
+def test_a_padded_batch_gives_the_papers_equations(inputs, kernels):
+    model = build(kernels)
     logits = model(inputs).numpy()
     for row, blank in np.ndindex(3, 2):
         options = [np.trim_zeros(option) for option in inputs["options"][row, blank] if option.any()]
@@ -98,7 +100,7 @@ def training_step(model, inputs):
     trained = {name: weight.value for name, weight in weights.items() if weight.trainable}
     with tf.GradientTape() as tape:
         logits = model(inputs, training=True)
-        loss, _ = cross_entropy(logits, np.array([[2, 0], [1, -1], [0, 1]]))
+        loss = cross_entropy(logits, np.array([[2, 0], [1, -1], [0, 1]])).mean
     gradients = {name: tf.convert_to_tensor(value).numpy() for name, value in tape.gradient(loss, trained).items()}
     return {name: weight.numpy() for name, weight in weights.items()} | gradients | {"logits": logits.numpy()[..., :2]}
 
@@ -112,28 +114,28 @@ def test_every_weight_gets_a_gradient(stock_step):
     assert all(np.abs(value).max() > 1e-6 for value in stock_step.values())
 
 
-@pytest.mark.parametrize("arithmetic", [STOCK, TUNED], ids=["stock", "tuned"])
-def test_neither_kernels_nor_padding_change_a_training_step(inputs, stock_step, arithmetic):
+@pytest.mark.parametrize("kernels", [STOCK, TUNED], ids=["stock", "tuned"])
+def test_neither_kernels_nor_padding_change_a_training_step(inputs, stock_step, kernels):
     padded = inputs | {"words": np.pad(inputs["words"], ((0, 0), (0, 5)))}
-    for name, value in training_step(build(arithmetic), padded).items():
+    for name, value in training_step(build(kernels), padded).items():
         np.testing.assert_allclose(value, stock_step[name], rtol=2e-3, atol=2e-4, err_msg=name)
 
 
 @pytest.mark.skipif(not processor.has_bfloat16(), reason="needs a CPU with AVX-512 BF16")
 def test_bfloat16_points_the_same_way(inputs, stock_step):
-    for name, value in training_step(build(Arithmetic("tuned", "bfloat16")), inputs).items():
+    for name, value in training_step(build(TunedKernels("bfloat16")), inputs).items():
         cosine = (value * stock_step[name]).sum() / np.linalg.norm(value) / np.linalg.norm(stock_step[name])
         assert cosine > 0.95, name
 
 
 def test_tuned_dropout_drops_and_rescales_values_and_gradients():
     layer, vectors = TunedContextEncoder(16, 0.5), tf.constant(VECTORS)
-    index, real = np.random.default_rng(0).integers(30, size=(20, 30), dtype=np.int32), np.ones((20, 30), bool)
+    index, mask = np.random.default_rng(0).integers(30, size=(20, 30), dtype=np.int32), np.ones((20, 30), bool)
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(vectors)
-        dropped = layer(vectors, real, index, training=True)
+        dropped = layer(vectors, mask, index, training=True)
         layer.rate = 0
-        results = [dropped, layer(vectors, real, index, training=True) * 2 * (dropped.numpy() != 0)]
+        results = [dropped, layer(vectors, mask, index, training=True) * 2 * (dropped.numpy() != 0)]
     assert (dropped.numpy() == 0).mean() == pytest.approx(0.5, abs=0.02)
     np.testing.assert_allclose(*results, atol=1e-6)
     np.testing.assert_allclose(*(tape.gradient(result, vectors) for result in results), atol=1e-3)
@@ -150,6 +152,13 @@ def test_layer_configs_round_trip():
     for layer in build(TUNED).layers:
         config = json.loads(json.dumps(layer.get_config()))
         assert json.loads(json.dumps(type(layer).from_config(config).get_config())) == config
+
+
+@pytest.mark.parametrize("kernels", [STOCK, TUNED], ids=["stock", "tuned"])
+def test_the_network_saves_to_a_keras_file(inputs, kernels, tmp_path):
+    model = build(kernels)
+    model.save(tmp_path / "mpnet.keras")
+    np.testing.assert_allclose(keras.saving.load_model(tmp_path / "mpnet.keras")(inputs), model(inputs), atol=1e-6)
 
 
 def test_the_grus_meet_cudnns_conditions():
@@ -169,10 +178,11 @@ import keras
 import numpy as np
 from cloze.models.mpnet import network
 from cloze.training.weights import learned_weights
-from cloze.settings import Arithmetic, Network
+from cloze.layers.kernels.stock import Kernels
+from cloze.models.mpnet.settings import Network
 stored = dict(np.load(sys.argv[1]))
 settings = Network(hidden_units=6, filters=5, tuned_words=7)
-model = network.build(settings, Arithmetic("stock", "float32"), stored["table"])
+model = network.build(settings, stored["table"], Kernels())
 for name, weight in learned_weights(model).items():
     weight.assign(stored[name])
 np.save(sys.argv[2], model({name: stored[name] for name in model.input}))
@@ -192,9 +202,9 @@ def test_the_stock_path_runs_on_jax_without_tensorflow(inputs, tmp_path):
 def test_initial_scale_shrinks_only_the_output_and_the_last_batch_norm():
     def first_weights(scale):
         keras.utils.set_random_seed(0)
-        model = network.build(dataclasses.replace(SMALL, initial_scale=scale), STOCK, VECTORS)
+        model = network.build(dataclasses.replace(SMALL, initial_scale=scale), VECTORS, STOCK)
         scaled = model.get_layer("pointer").query.kernel, model.get_layer("dilated_convolution").norms[-1].gamma
-        return [weight.numpy() / (scale if any(weight is each for each in scaled) else 1) for weight in model.weights]
+        return [weight.numpy() / (scale if any(weight is other for other in scaled) else 1) for weight in model.weights]
 
     for usual, small in zip(first_weights(1), first_weights(0.05), strict=True):
         np.testing.assert_allclose(small, usual, atol=1e-6)

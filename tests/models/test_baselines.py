@@ -4,11 +4,12 @@ import scipy.special
 import tensorflow as tf
 
 from cloze.layers.softmax import log_probabilities, sampled_log_probabilities
-from cloze.models.baselines.reader import Reader
-from cloze.models.baselines.whole_passages import WholePassages
-from cloze.settings import Arithmetic, Baseline
+from cloze.models.baselines.reader.scorer import Reader
+from cloze.models.baselines.reader.settings import ReaderSettings
+from cloze.models.baselines.reader.whole_passages import WholePassages
 from cloze.text.questions import Questions
 from cloze.text.vocabulary import initial_vectors
+from cloze.training.settings import KernelSettings
 from cloze.training.weights import learned_weights
 
 
@@ -33,8 +34,10 @@ def test_every_passage_is_drawn_equally_often(sample):
 def test_a_reader_answers_alike_on_the_stock_kernels(sample, summary):
     rng, words = np.random.default_rng(0), Questions.encode(sample["test"]).corpus
     vectors = initial_vectors(words.words, words.counts, None, 20, 0)
-    settings = Baseline(baseline_units=6, summary=summary)
-    stock, tuned = (Reader(settings, Arithmetic(kernels, "float32"), vectors) for kernels in ("stock", "tuned"))
+    settings = ReaderSettings(summary=summary).replace(baseline_units=6)
+    stock, tuned = (
+        Reader(settings, KernelSettings(kernels, "float32").choose(), vectors) for kernels in ("stock", "tuned")
+    )
     for name, weight in learned_weights(stock.network).items():
         weight.assign(rng.normal(0, 0.5, weight.shape))
         learned_weights(tuned.network)[name].assign(weight)

@@ -12,10 +12,11 @@ from cloze.models.mvr.cca import Moments, canonical
 from cloze.models.mvr.dictionary import Learner
 from cloze.models.mvr.layers import Smooths
 from cloze.models.mvr.scorer import MVR
-from cloze.models.word_prediction.windows import Text, commonest
-from cloze.settings import Prediction, States
+from cloze.models.mvr.settings import MVRSettings
+from cloze.models.word_prediction.settings import Prediction
+from cloze.models.word_prediction.windows import WindowSampler
 from cloze.text.vectors import Vectors
-from cloze.text.vocabulary import SPECIAL_WORDS
+from cloze.text.vocabulary import SPECIAL_WORDS, commonest
 
 K, WIDTH = 3, 10
 
@@ -79,7 +80,10 @@ def test_rounds_of_cca_find_the_hidden_classes_of_words(corpus_of):
     rng = np.random.default_rng(0)
     corpus = corpus_of(" ".join(f"{'abc'[step % 3]}{rng.choice(list('vwxyz'))}" for step in range(6000)))
     vocabulary = commonest([corpus], 100)
-    text, smooths = Text([corpus], vocabulary, 16, Prediction()), Smooths(len(vocabulary.words), 2, (1, 0.5))
+    text, smooths = (
+        WindowSampler([corpus], vocabulary, Prediction(window=16)),
+        Smooths(len(vocabulary.words), 2, (1, 0.5)),
+    )
     learner, found = Learner(smooths, text.frequencies, 2), []
     learner.assign(rng.normal(size=smooths.vectors.shape))
     for _ in range(3):
@@ -94,7 +98,7 @@ def test_rounds_of_cca_find_the_hidden_classes_of_words(corpus_of):
 def test_rare_words_are_targets_more_often_and_windows_stop_with_their_document(corpus_of):
     corpus = corpus_of(*["the the the the the the the the the cat " * 20] * 9, "dog " * 200)
     vocabulary = commonest([corpus], 10)
-    batch = Text([corpus], vocabulary, 20, Prediction()).draw(500, np.random.default_rng(0))
+    batch = WindowSampler([corpus], vocabulary, Prediction(window=20)).draw(500, np.random.default_rng(0))
     cat, dog = vocabulary.rows(["cat", "dog"])
     assert (batch["targets"] == cat).mean() > 2 * (batch["words"] == cat).mean()
     assert not ((batch["words"] == cat).any(axis=1) & (batch["words"] == dog).any(axis=1)).any()
@@ -104,17 +108,17 @@ def test_rare_words_are_targets_more_often_and_windows_stop_with_their_document(
 def test_an_options_logit_sums_its_own_and_its_neighbours(sides):
     rng, words = np.random.default_rng(0), [*SPECIAL_WORDS, *"abcd"]
     dictionary = np.pad(np.float32(rng.normal(size=(5, 4))), ((2, 0), (0, 0)))
-    model = MVR(States(directions=3, sides=sides), 9, Vectors(words, dictionary))
+    model = MVR(MVRSettings(directions=3, sides=sides).replace(window=9), Vectors(words, dictionary))
     for weight in (model.state.directions, model.regression.embeddings):
         weight.assign(rng.normal(size=weight.shape))
     passage = Passage("", ("a", "d"), (Blank(1, ("b c", "/")),))
-    for text, own, found in zip(
+    for text, option, found in zip(
         ([3, 4, 5, 6], [3, 6]), ([1, 2], []), model.evidence([passage]).of_options, strict=True
     ):
         states = model.predicted(np.array([text]), np.arange(len(text))[None], False)[0].numpy()
         logits = (states * model.regression.embeddings.numpy()[text]).sum(axis=1)
         around = logits[[0, -1]] @ np.sqrt([3 / 1000, 6 / 1000])
-        sums = [logits[own].sum(), logits[[0, -1]].sum(), 0, around]
+        sums = [logits[option].sum(), logits[[0, -1]].sum(), 0, around]
         np.testing.assert_allclose(found, [np.dot(sums, model.weights), *sums], atol=1e-4)
 
 

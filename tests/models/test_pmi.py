@@ -4,9 +4,9 @@ import pytest
 import cloze as api
 from cloze import Blank, Passage
 from cloze.models.pmi import scorer as pmi
+from cloze.models.pmi.training import count_pairs, pmi_table
 from cloze.text.questions import Questions
 from cloze.text.vocabulary import SPECIAL_WORDS
-from cloze.training.recipes.pmi import _count, _table
 
 
 @pytest.mark.parametrize(("reach", "least"), [(4, 0), (2, 3)])
@@ -14,13 +14,13 @@ def test_the_table_is_the_smoothed_pmi_of_pairs_within_a_document(reach, least):
     rng = np.random.default_rng(0)
     documents = [rng.integers(1, 6, size) for size in (1, 40, 3, 200)]
     found, expected = np.zeros((6, 6), np.uint32), np.zeros((6, 6))
-    _count(np.concatenate([[0, *each] for each in documents]), np.arange(6), reach, least, found)
-    for kept in (each[each >= least] for each in documents):
+    count_pairs(np.concatenate([[0, *words] for words in documents]), np.arange(6), reach, least, found)
+    for kept in (words[words >= least] for words in documents):
         for distance in range(1, reach + 1):
             np.add.at(expected, (kept[distance:], kept[:-distance]), 1)
     np.testing.assert_array_equal(found, expected)
     chance = np.outer(expected.sum(1), expected.sum(0)) / expected.sum()
-    np.testing.assert_allclose(_table(found, 2) * pmi.STEP, np.log((expected + 2) / (chance + 2)), atol=pmi.STEP / 2)
+    np.testing.assert_allclose(pmi_table(found, 2) * pmi.STEP, np.log((expected + 2) / (chance + 2)), atol=pmi.STEP / 2)
 
 
 def test_a_window_stops_at_the_ends_of_its_passage():

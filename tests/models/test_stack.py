@@ -3,17 +3,18 @@ import pytest
 
 from cloze import Blank, Passage
 from cloze.models.gru_predictor.scorer import GruPredictor
+from cloze.models.gru_predictor.settings import GruSettings
 from cloze.models.stack.repetition import likeness, repetition
-from cloze.settings import Arithmetic, Network
 from cloze.text.questions import Questions
 from cloze.text.vectors import Vectors
 from cloze.text.vocabulary import SPECIAL_WORDS, Vocabulary
+from cloze.training.settings import KernelSettings
 
 
 @pytest.mark.parametrize("kernels", ["stock", "tuned"])
 def test_the_gru_sees_every_word_but_its_target(kernels):
     vectors = Vectors([*SPECIAL_WORDS, *"abcd"], np.float32(np.random.default_rng(0).normal(size=(7, 5))))
-    model = GruPredictor(Network(hidden_units=4), Arithmetic(kernels, "float32"), vectors)
+    model = GruPredictor(GruSettings(hidden_units=4), KernelSettings(kernels, "float32").choose(), vectors)
     words = np.int32(np.vstack([np.full(4, 3), 3 + np.eye(4)]))  # each later row changes one word
     first, *changed = model.predicted(words, np.int32(np.tile(np.arange(4), (5, 1))), False).numpy()
     np.testing.assert_array_equal((np.abs(changed - first) > 1e-6).any(axis=-1), ~np.eye(4, dtype=bool))

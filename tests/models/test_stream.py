@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 
 from cloze.models.mpnet.matching import Negatives
-from cloze.models.mpnet.stream import Sampler, mpnet_stream
+from cloze.models.mpnet.sampler import Sampler
+from cloze.models.mpnet.settings import Sampling
 from cloze.passage import Blank, Passage
-from cloze.settings import Sampling
 from cloze.text.batches import Batcher
 from cloze.text.corpus import BLANK, BOUNDARY
 from cloze.text.questions import ABSENT, Questions
 from cloze.text.vectors import Vectors
 from cloze.text.vocabulary import UNKNOWN, Vocabulary, initial_vectors
+from cloze.training.stream import stream
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +83,7 @@ def test_answers_put_back_give_the_background_text(questions, background, blanks
 def test_labelled_windows_are_centred_and_keep_other_blanks():
     blanks = (Blank(1, ("a", "b"), 0), Blank(2, ("c", "d", "e"), 2))
     sampler = Sampler(Questions.encode([Passage("", ("1 2 3 4 5 6", "7", "8"), blanks)]), [], Sampling(), 9)
-    batcher = Batcher(sampler.words, sampler.questions.phrases, Vocabulary([]), None)
+    batcher = Batcher(sampler.words, sampler.questions.phrases, Vocabulary([]))
     examples = sampler.draw(20, np.random.default_rng(0))
     assert {batcher.show(examples, row) for row in range(20)} == {
         "3 4 5 6 [a* | b] 7 ___ 8",
@@ -98,10 +99,13 @@ def test_the_labelled_share(questions, corpus_of):
 
 def test_the_stream_is_fresh_and_depends_on_seed_and_number_alone(questions, background):
     sampler = Sampler(questions, [background], dataclasses.replace(Sampling(), blanks_per_window=2), 20)
-    batcher = Batcher(sampler.words, questions.phrases, Vocabulary(sampler.words), None)
+    batcher = Batcher(sampler.words, questions.phrases, Vocabulary(sampler.words))
+
+    def draw(batch_size, rng):
+        return {"words": batcher.inputs(sampler.draw(batch_size, rng))["words"]}
 
     def batches(seed, numbers):
-        return [batch["words"].numpy().tobytes() for batch in mpnet_stream(sampler, batcher, 8, seed, numbers)]
+        return [batch["words"].numpy().tobytes() for batch in stream(draw, seed, 8, numbers)]
 
     whole = batches(0, range(8))
     assert len(set(whole + batches(1, range(8)))) == 16

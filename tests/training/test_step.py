@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from cloze.settings import Schedule
 from cloze.training.devices import Devices
-from cloze.training.step import Stepper, Task, cross_entropy
+from cloze.training.settings import Schedule
+from cloze.training.step import Loss, Stepper, Task, cross_entropy
 
 
 def test_steps_are_adam_with_clipping_and_the_schedule():
@@ -15,7 +15,7 @@ def test_steps_are_adam_with_clipping_and_the_schedule():
     def batches(rows, numbers):
         return tf.data.Dataset.from_tensor_slices(gradients[:, None])
 
-    task = Task(model, batches, lambda batch: (model(batch)[0, 0], tf.constant(1.0)))
+    task = Task(model, batches, lambda batch: Loss(model(batch)[0, 0], tf.constant(1.0)))
     stepper = Stepper(
         task, Schedule(batch_size=1, learning_rates=(1, 0.1, 0.01), rate_boundaries=(2, 4), clip_norm=5), Devices()
     )
@@ -29,5 +29,5 @@ def test_steps_are_adam_with_clipping_and_the_schedule():
 
 
 def test_padding_adds_nothing_to_the_loss():
-    loss, questions = cross_entropy(np.log([[0.2, 0.8, 1e-30], [0.1, 0.6, 0.3]], dtype=np.float32), np.array([1, -1]))
-    assert (float(loss), float(questions)) == pytest.approx((-np.log(0.8), 1))
+    loss = cross_entropy(np.log([[0.2, 0.8, 1e-30], [0.1, 0.6, 0.3]], dtype=np.float32), np.array([1, -1]))
+    assert list(map(float, loss)) == pytest.approx([-np.log(0.8), 1, 1])
