@@ -12,6 +12,7 @@ import cloze
 from cloze.commands.common import flagfiles
 from cloze.data import completions, datasets, msr
 from cloze.data.documents import read_documents
+from cloze.exams.read import exam_from_text, with_key
 from cloze.exams.sheets import read_sheet
 from cloze.text.vectors import Vectors
 
@@ -45,7 +46,7 @@ PARSERS = {
     "exam.csv": ('id,question,A,B,answer\n1,"I ___, too",go,am,A\n', cloze.read),
     "exam.json": ('{"article": "I _ .", "options": [["go", "am"]], "answers": ["A"], "source": "high1"}', cloze.read),
     "exam.docx": (word_file(), cloze.read),
-    "key.txt": ("1-2 AB", lambda path: cloze.exams.keys.apply_file(cloze.parse(EXAM), text(path), "")),
+    "key.txt": ("1-2 AB", lambda path: with_key(exam_from_text(EXAM), path.read_bytes(), path.name)),
     "class.csv": ("Name,Q1,Q2\nP,A,d\n", lambda path: read_sheet(path, cloze.parse(EXAM))),
     "testing_data.csv": ("id,question,a),b)\n1,I ___ .,ran,go\n", with_msr_answers),
     "holmes.machine_format.questions.txt": ("1a) I [ran] .\n1b) I [go] .\n", with_msr_answers),

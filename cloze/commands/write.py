@@ -16,7 +16,7 @@ from cloze.commands.common import command
 from cloze.errors import ClozeError
 from cloze.exams.canonical import as_text
 from cloze.exams.exam import Exam
-from cloze.exams.read import MOST_BYTES, decode, load_bytes
+from cloze.exams.read import MOST_BYTES, load_bytes, text_of
 from cloze.models.solver import DEFAULT_MODEL, Model, load
 from cloze.writing import story
 from cloze.writing.style import Style
@@ -38,10 +38,10 @@ def define(values: flags.FlagValues) -> None:
 
 def _read(name: str) -> str:
     if name != "-":
-        return decode(load_bytes(Path(name)), name)
+        return text_of(load_bytes(Path(name)), name)
     if sys.stdin.isatty():
         progress.say("Paste the text, then press Enter and Ctrl-D (on Windows, Ctrl-Z and Enter).")
-    return decode(sys.stdin.buffer.read(MOST_BYTES + 1), "standard input")
+    return text_of(sys.stdin.buffer.read(MOST_BYTES + 1), "standard input")
 
 
 def _request(values: flags.FlagValues) -> writing.Request:

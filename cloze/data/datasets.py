@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from cloze import storage
 from cloze.data import completions, files, msr
 from cloze.errors import ClozeError
-from cloze.exams.read import MOST_BYTES, decode, load_text, parse
+from cloze.exams.formats.files import decode
+from cloze.exams.read import MOST_BYTES, exam_from_bytes, load_bytes
 from cloze.passage import Passage, blanks_of
 
 SPLITS = ("train", "valid", "test")
@@ -24,11 +25,11 @@ def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Pa
         split, is_msr = _split_of(name), name.name.lower() in msr.FILES
         if is_msr or (split in found and name.suffix.lower() in _SUFFIXES and not name.name.startswith("~$")):
             with storage.reading(f"{name} in {path}"):
-                text = decode(stream.read(MOST_BYTES + 1), str(name))
+                content = stream.read(MOST_BYTES + 1)
             if is_msr:
-                of_msr[name.name.lower()] = text
+                of_msr[name.name.lower()] = decode(content, str(name))
             else:
-                found[split][str(name)] = parse(text, str(name))
+                found[split][str(name)] = exam_from_bytes(content, str(name)).unbroken_passages()
     if of_msr:
         return msr.read_splits(of_msr)
     if not any(blanks_of(passages) for by_file in found.values() for passages in by_file.values()):
@@ -40,8 +41,10 @@ def read_splits(path: Path, splits: Sequence[str] = SPLITS) -> dict[str, list[Pa
 def read_questions(path: Path, split: str) -> list[Passage]:
     """All of one file, or one split of a dataset."""
     if path.is_file() and path.suffix.lower() in _SUFFIXES:
-        text = load_text(path)
-        return (completions.parse if text.startswith(completions.HEADER) else parse)(text, str(path))
+        content = load_bytes(path)
+        if path.suffix.lower() != ".docx" and (text := decode(content, str(path))).startswith(completions.HEADER):
+            return completions.parse(text, str(path))
+        return exam_from_bytes(content, str(path)).unbroken_passages()
     return read_splits(path, [split])[split]
 
 

@@ -25,7 +25,7 @@ class LeftOut:
 
     def __str__(self) -> str:
         item = self.place if self.number is None else f"question {self.number} ({self.place})"
-        return f"{item}: {self.reason}"
+        return f"{item}: {self.reason.removeprefix(f'{self.place}: ')}"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -37,7 +37,7 @@ def test_archives_read_like_folders_in_sorted_order(tmp_path, packing):
     [
         ({"article": "one _ only"}, "1 blanks, but 2 sets"),
         ({"answers": ["A", "D"]}, "blank 2 is not one of its 3"),
-        ({"answers": ["A", 1]}, "must be a letter"),
+        ({"answers": ["A", 1]}, "could count from 0 or from 1"),
         ({"options": [["one"], ["a", "b"]]}, "blank 1 needs 2"),
         ({"options": None}, "expected an object"),
     ],

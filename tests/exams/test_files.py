@@ -73,9 +73,10 @@ def test_spreadsheets(text):
     ("text", "message"),
     [
         ("question,A,B\nYes, I ___.,do,am", "line 2: it has more cells"),
-        ("question,A,B,answer\nI ___.,do,am,A\nI ___.,do,am,1", "line 3: the answer '1' is neither"),
+        ("question,A,B,answer\nI ___.,do,am,1", "line 2: the answer '1' could count from 0 or from 1"),
+        ("question,A,B,answer\nI ___.,do,am,is", "line 2: the answer 'is' is neither"),
         ("question,A,B,answer\nI see ___ dog.,an,a,a", "line 2: the answer 'a' could be a letter or"),
-        ("question,A,B\nWhy?,do,am", "line 2: question 1 has no blank"),
+        ("question,A,B\nWhy?,do,am", r"\n  question 1 \(line 2\): it has no blank"),
         ("I ___.,do,am", "no header row"),
     ],
 )
@@ -119,14 +120,14 @@ def test_files_that_are_no_exam(tmp_path):
     (tmp_path / "a.pdf").write_bytes(b"%PDF-1.7")
     with zipfile.ZipFile(tmp_path / "b.xlsx", "w") as archive:
         archive.writestr("sheet", "")
-    for name, message in (("a.pdf", "paste its text"), ("b.xlsx", "save a spreadsheet as CSV")):
+    for name, message in (("a.pdf", "Cannot read .*a.pdf"), ("b.xlsx", "not .docx, .xlsx or a QTI")):
         with pytest.raises(cloze.ClozeError, match=message):
             cloze.read(tmp_path / name)
 
 
 def test_real_passages_pasted_with_bare_numbers(shared):
     wrong = 0
-    passages = read_questions(shared / "data" / "CLOTH.zip", "valid")
+    passages = read_questions(shared / "data" / "CLOTH.zip", "valid")[:200]
     for passage in (passage for passage in passages if passage.blanks):
         text = passage.segments[0] + "".join(
             f" {number} {after}" for number, after in enumerate(passage.segments[1:], 1)

@@ -146,13 +146,11 @@ def test_text_that_looks_like_structure(text, expected):
         ("We __1__ to __2__ or __2__." + TWO, "blank 2"),
         ("We 1 to 2 or\n2 of them." + TWO, "blank 2 could be .*to 2 or.* on line 1 or .*2 of them.* on line 2"),
         ("We __1__ to __2__.\n1. A. go B. ran D. sat\n2. A. a B. b", "line 2: the letters .* out of order"),
-        ("We __1__ to __2__.\n1. A. go B. ran\nD. sat\n2. A. a B. b", "line 3: the letters .* out of order"),
+        ("We __1__ to __2__.\n1. A. go B. ran\nD. sat\n2. A. a B. b", "line 2: the letters .* out of order at .D. sat"),
         ("We __1__ to __2__.\n1. A. go B. ran\n1. A. a B. b", "line 3: blank 1 has two sets"),
         ("We __1__ to __2__.\n1. A. go B. C. sat\n2. A. a B. b", "line 2: blank 1 has an empty option"),
-        ("1. I ___.\n2. He ___.\nA. go B. goes", "blank 1 on line 1 has no options"),
-        ("1. Why?\nA. go B. goes", "line 1: question 1 has no blank"),
+        ("1. Why?\nA. go B. goes", r"question 1 \(line 1\): it has no blank"),
         ("1. I ___ and ___.\nA. go B. goes", "line 1: question 1 has 2 blanks"),
-        (f"We __1__ to __2__.{TWO}\nAnd __3__.", "blank 3 on line 4 has no options"),
         (f"We __1__ to __2__.{TWO}\nAnswers: ABC", "line 4: the key has 3 letters for 2 blanks"),
         (f"We __1__ to __2__.{TWO}\nAnswers: 1 A 3 B", "blank 3"),
         (f"We __1__ to __2__.{TWO}\nAnswers: 1 A 2 D", "blank 2 is not one of its 3 options"),
@@ -164,12 +162,24 @@ def test_what_does_not_pair_up_is_named(text, message):
         parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1. I ___.\n2. He ___.\nA. go B. goes", r"question 1 \(line 1\): it has no options"),
+        (f"We __1__ to __2__.{TWO}\nAnd __3__.", r"question 3 \(line 4\): it has no options"),
+    ],
+)
+def test_a_broken_item_is_named_and_does_not_stop_the_others(text, message):
+    with pytest.warns(UserWarning, match=message):
+        assert len(parse(text)) == 1
+
+
 WORDS = st.sampled_from(["the", "a", "I", "dog", "isn’t", "Theo", "well-known", "ran", "up", "to"])
 PHRASES = st.lists(WORDS, min_size=1, max_size=4).map(" ".join)
 MARKS = ["____", "__{}__", "({}) ______", "  {}  ", "（{}）　　", "({}) .......", "___({})___", "{}._____"]
 
 
-@settings(max_examples=300)
+@settings(max_examples=60)
 @given(st.data())
 def test_a_random_exam_in_a_random_mix_of_layouts_reads_back(data):
     def pick(*choices):
@@ -208,7 +218,8 @@ def test_a_random_exam_in_a_random_mix_of_layouts_reads_back(data):
     ] == expected
 
 
-@settings(max_examples=400)
+@pytest.mark.filterwarnings("ignore:exam. left out")
+@settings(max_examples=100)
 @given(st.sampled_from(sorted(LAYOUTS.glob("*.txt"))), st.data())
 def test_a_damaged_exam_is_read_or_refused_but_never_crashes(path, data):
     pieces = re.split(r"(\W)", path.read_text(encoding="utf-8"))

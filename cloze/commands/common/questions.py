@@ -7,8 +7,8 @@ from absl import flags
 from cloze.commands.common import command
 from cloze.data.datasets import SPLITS, read_questions
 from cloze.errors import ClozeError
-from cloze.exams import keys
-from cloze.exams.read import load_text
+from cloze.exams.exam import Exam
+from cloze.exams.read import load_bytes, with_key
 from cloze.passage import Passage, answers
 
 
@@ -22,7 +22,7 @@ def define(values: flags.FlagValues) -> None:
 def read(values: flags.FlagValues) -> list[Passage]:
     passages = read_questions(command.catalog(values).require(values.dataset), values.split)
     if values.key:
-        passages = keys.apply_file(passages, load_text(Path(values.key)), values.key)
+        passages = list(with_key(Exam(tuple(passages)), load_bytes(Path(values.key)), values.key).passages)
     if not answers(passages):  # this also refuses a missing key, before any model is loaded
         raise ClozeError(f"{values.dataset} has no questions to mark")
     return passages

@@ -34,7 +34,7 @@ def sheets_of(content: bytes, name: str) -> list[Sheet]:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ClozeError(f"{name} is an old Office file, or has a password. Save it as .xlsx or CSV.")
     text = files.decode(content, name).removeprefix("\ufeff")
-    return [Sheet("", csv_rows(text, _delimiter_of(text, name), name))]
+    return [Sheet("", csv_rows(text, delimiter_of(text, name), name))]
 
 
 def csv_rows(text: str, delimiter: str, name: str, most_rows: int | None = None) -> list[list[str]]:
@@ -45,7 +45,7 @@ def csv_rows(text: str, delimiter: str, name: str, most_rows: int | None = None)
         return list(itertools.islice(reader, most_rows))
 
 
-def _delimiter_of(text: str, name: str) -> str:
+def delimiter_of(text: str, name: str) -> str:
     """The one that cuts the most rows into the same number of cells."""
 
     def regularity(delimiter: str) -> tuple[int, int]:

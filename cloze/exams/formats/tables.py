@@ -1,0 +1,239 @@
+"""Tables with one question a row: CSV, sheets, and tables in a document."""
+
+import collections
+import dataclasses
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from cloze.exams import answers, blanks, drafts, lines, question_lists
+from cloze.exams.characters import normalise, one_line
+from cloze.exams.drafts import Draft, Question
+from cloze.exams.formats import cells, fields
+from cloze.exams.formats.cells import Sheet
+from cloze.exams.lines import Line
+from cloze.exams.paper import lists
+from cloze.exams.question_lists import Listed
+from cloze.passage import LETTERS
+
+NO_HEADER = "found no header row. It should name the columns, such as: question,A,B,C,D,answer"
+_HEADER_WITHIN = 20  # rows
+_FORMULA_GUARD = re.compile(r"'(?=[=+@-])")
+
+
+@dataclasses.dataclass(frozen=True)
+class _Header:
+    names: Sequence[str]
+    columns: dict[str, list[int]]
+    """Those of each kind of field."""
+
+    @property
+    def index_base(self) -> int | None:
+        answer_name = self.names[self.columns["answer"][0]] if self.columns["answer"] else ""
+        first_label = fields.option_label(self.names[self.columns["option"][0]]) if self.columns["option"] else ""
+        return fields.index_base(answer_name, first_label)
+
+
+def _header(names: Sequence[str]) -> _Header | None:
+    """None unless the row names a question and its options."""
+    columns: dict[str, list[int]] = collections.defaultdict(list)
+    for column, name in enumerate(names[:200]):
+        columns[fields.kind_of(name[:200])].append(column)
+    columns["option"].sort(key=lambda column: fields.option_order(names[column]))
+    if not columns["text"]:
+        columns["text"], columns["context"] = columns["context"], []
+    has_distractors = columns["answer"] and (columns["distractor"] or columns["distractors"])
+    has_options = len(columns["option"]) > 1 or columns["options"] or has_distractors
+    is_numbers_alone = all(names[column].strip().isdigit() for column in columns["option"]) and not columns["answer"]
+    if not columns["text"] or not has_options or (columns["option"] and is_numbers_alone):
+        return None
+    return _Header(names, columns)
+
+
+def drafts_of_text(text: str, name: str) -> list[Draft] | None:
+    """None if the text is no table of questions."""
+    head = text[:100_000].split("\n")[:_HEADER_WITHIN]
+    for delimiter in ",;\t|":
+        for above, line in enumerate(head):
+            is_markdown = delimiter == "|" and any(re.fullmatch(r"[|: -]+", other) for other in head)
+            if delimiter in line and not is_markdown and _header([cell.strip('" ') for cell in line.split(delimiter)]):
+                rows = cells.csv_rows(text.split("\n", above)[-1], delimiter, name)
+                if table := drafts_of_sheets([Sheet("", [[]] * above + rows)], delimiter):
+                    return table
+    if name.lower().endswith((".csv", ".tsv")) or text.startswith("MC\t"):
+        return drafts_of_sheets([Sheet("", cells.csv_rows(text, cells.delimiter_of(text, name), name))])
+    return None
+
+
+def drafts_of_sheets(sheets: Sequence[Sheet], delimiter: str = "") -> list[Draft] | None:
+    """None if no sheet is a table of questions."""
+    result: list[Draft] = []
+    has_table = False
+    for sheet in sheets:
+        prefix = f"{sheet.name}, " if len(sheets) > 1 else ""
+        headers = ((index, _header(row)) for index, row in enumerate(sheet.rows[:_HEADER_WITHIN]))
+        top, header = next(((index, header) for index, header in headers if header), (-1, None))
+        header = header or _implied_header(sheet.rows)
+        if header is None:
+            if any(blanks.has_blank(cell) for row in sheet.rows for cell in row):
+                result.append(drafts.left_out(None, f"sheet {sheet.name}", NO_HEADER, broken=True))
+            continue
+        has_table = True
+        items = list(_items(sheet, top, header, prefix, delimiter))
+        questions = [item.question for item in items if isinstance(item, Listed)]
+        answers.resolve(questions, is_paper=False, usual_base=header.index_base)
+        result += question_lists.drafts_of(items)
+    return result if has_table else None
+
+
+def _implied_header(rows: Sequence[Sequence[str]]) -> _Header | None:
+    """With no header, rows of a question, its options and a key are known by the key: a letter or an option."""
+    filled = [row for row in rows if any(row)]
+    width = len(filled[0]) if filled else 0
+    start = int(all(row[0].strip().isdigit() for row in filled))
+    option_count = width - start - 2
+    if not 2 <= option_count <= 8 or any(len(row) != width for row in filled):
+        return None
+    letters = set(LETTERS[:option_count] + LETTERS[:option_count].lower())
+    if not all(row[-1].strip() in letters or row[-1] in row[start + 1 : -1] for row in filled):
+        return None
+    return _header([*["id"] * start, "question", *LETTERS[:option_count], "answer"])
+
+
+def _items(sheet: Sheet, top: int, header: _Header, prefix: str, delimiter: str) -> Iterator[Listed | Draft]:
+    line_number = top + 1
+    rows = sheet.rows[top + 1 :]
+    uses_emphasis = not header.columns["answer"]
+    for index, row in enumerate(rows, top + 1):
+        place = f"line {line_number + 1}" if delimiter else f"{prefix}row {index + 1}"
+        line_number += 1 + sum(cell.count("\n") for cell in row)
+        if not any(cell.strip() for cell in row) or row[: len(header.names)] == header.names:
+            continue
+        item = _item(row, header, place)
+        question = item.question
+        if delimiter:
+            question.fault = question.fault or _shape_fault(row, header, question, delimiter)
+        if uses_emphasis:
+            marked = [
+                order for order, column in enumerate(header.columns["option"]) if (index, column) in sheet.emphasised
+            ]
+            question.answer = marked[0] if len(marked) == 1 else question.answer
+        if question.fault:
+            yield Draft([question], source=(delimiter or "\t").join(row)).refuse(f"{place}: {question.fault}")
+        elif question.options or blanks.has_blank(item.text) or "?" in item.text:  # else it is a title or a total
+            yield item
+
+
+def _shape_fault(row: Sequence[str], header: _Header, question: Question, delimiter: str) -> str:
+    """A row of a CSV file with too many or too few cells has slipped sideways."""
+    if any(cell.strip() for cell in row[len(header.names) :]):
+        return f"it has more cells than the header. Put quotes around a text that holds {delimiter!r}"
+    lacks_answer_cell = any(column >= len(row) for column in header.columns["answer"][:1])
+    if lacks_answer_cell and question.options:
+        last = question.options[-1]
+        if re.fullmatch(r"[A-Ha-h]|\d", last) or last in question.options[:-1]:
+            return f"it has fewer cells than the header, so {last!r} could be an option or the answer"
+    return ""
+
+
+def _item(row: Sequence[str], header: _Header, place: str) -> Listed:
+    def values(kind: str) -> list[str]:
+        texts = (row[column] if column < len(row) else "" for column in header.columns[kind])
+        return [question_lists.plain(text[1:] if _FORMULA_GUARD.match(text) else text).strip() for text in texts]
+
+    key = next(filter(None, values("answer")), "")
+    numbers = (question_lists.number_in(cell) for cell in values("number"))
+    question = Question(next((number for number in numbers if number is not None), None), place, key=key)
+    options = values("option") if len(header.columns["option"]) > 1 else _listed(values("options"))
+    distractors = values("distractor") + _listed(values("distractors"))
+    if not any(options) and any(distractors) and key:
+        options = [key, *distractors]
+        question.answer, question.key = 0, ""
+    while options and not options[-1]:
+        options.pop()
+
+    starred = [index for index, option in enumerate(options) if re.fullmatch(r"\*[^*]+|[^*]+\*", option)]
+    if len(starred) == 1:
+        question.answer = starred[0]
+        options[starred[0]] = options[starred[0]].strip("* ")
+    question.options = question_lists.options_of(options)
+    texts = [text for text in values("text") if text]
+    if len(texts) > 1 and question.number is None:  # a column headed "Question" may hold its number
+        question.number = question_lists.number_in(texts[0])
+    texts = [text for text in texts if question_lists.number_in(text) is None] or texts
+    return Listed("\n".join(texts), question, "\n".join(values("context")))
+
+
+def _listed(texts: Sequence[str]) -> list[str]:
+    """The options in one cell: "go|went", "go; went", "A. go B. went", or a list as programs print it."""
+    text = texts[0] if texts else ""
+    if re.fullmatch(r"\[.*\]", text, re.DOTALL):
+        quoted = re.findall(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""", text)
+        if quoted:
+            return [_unescaped(single or double) for single, double in quoted]
+    options = lists.split(text) if text else []
+    for separator in ";,":
+        if len(options) == 1:
+            options = [one_line(option) for option in text.split(separator)]
+    return options
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return normalise(json.loads(f'"{text}"'))
+    except ValueError:
+        return text.replace("\\'", "'")
+
+
+def lines_of(sheets: Sequence[Sheet]) -> list[Line]:
+    """Cells as the lines of a paper."""
+
+    def sheet_lines(sheet: Sheet) -> Iterator[Line]:
+        for number, row in enumerate(sheet.rows, 1):
+            place = f"row {number}"
+            if any("\n" in cell for cell in row):
+                yield from (Line(normalise(text), place) for cell in row for text in cell.split("\n") if text)
+            else:
+                yield lines.table_row([Line(normalise(cell), place) for cell in row], place)
+
+    return lines.limited(line for sheet in sheets for line in sheet_lines(sheet))
+
+
+def with_questions_unfolded(document: Sequence[Line]) -> list[Line]:
+    """In a document, each row of a table with a question a row becomes the lines that a paper would have."""
+    unfolded: list[Line] = []
+    header = None
+    count = 0
+    rows_to_skip = 0
+    for line in document:
+        if rows_to_skip:
+            rows_to_skip -= 1
+            continue
+        texts = [cell.text.strip() for cell in line.cells]
+        own_header = _header(texts) if texts else None
+        if own_header or len(texts) != len(header.names if header else ()):
+            header = own_header
+        if header is None:
+            unfolded.append(line)
+            continue
+        rows_to_skip = line.spans
+        if not own_header and any(texts):
+            count += 1
+            unfolded += _question_lines(line, header, count)
+    return unfolded
+
+
+def _question_lines(row: Line, header: _Header, count: int) -> list[Line]:
+    item = _item([cell.text for cell in row.cells], header, row.place)
+    question = item.question
+    printed = question_lists.number_in(item.text)
+    styles = {one_line(cell.text): cell for cell in row.cells}
+    options = [
+        lines.joined([Line(f"{letter}.", row.place), styles.get(option, Line(option, row.place))], " ", row.place)
+        for letter, option in zip(LETTERS, question.options, strict=False)
+    ]
+    has_own_number = re.match(r"\d+[.)] ", item.text)
+    stem = item.text if has_own_number else f"{question.number or printed or count}. {'' if printed else item.text}"
+    key = question.key if question.answer is None else f"({LETTERS[question.answer]})"
+    stem_lines = [Line(text, row.place) for text in stem.split("\n")]
+    return [*stem_lines, *options, Line(f"Answer: {key}" if key else "", row.place)]

@@ -1,0 +1,1 @@
+"""Reads a paper from its lines: they are labelled, grouped into items, and given their keys."""

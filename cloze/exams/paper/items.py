@@ -1,0 +1,484 @@
+"""The third stage of reading a paper: groups its rows into passages and single items."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Sequence
+
+from cloze.exams import blanks, directions, drafts, prose, stems
+from cloze.exams.characters import is_foreign
+from cloze.exams.drafts import Draft, Question
+from cloze.exams.paper import banks, inline, passages, rubrics
+from cloze.exams.paper.rows import RUBRIC, Kind, Row, source_of
+from cloze.exams.paper.rubrics import Part
+
+EXAMPLE = "it is a worked example"
+LISTENING = "it is a listening question"
+READING = "it is a reading question"
+
+_ABOUT_THE_TEXT = re.compile(
+    r"\b(?:the|this) (?:passage|text|article|author|writer)\b|\bparagraph \d|\b(?:first|second|third|last) paragraph"
+    r"|\bpara\. ?\d|\bunderlined\b|\bclosest in meaning\b|\brefers? to\b|\bbest title\b|\bmain idea\b|\bline \d",
+    re.IGNORECASE,
+)
+_LONGEST_CONTEXT = 20_000  # characters; each question about it holds a copy
+_FEWEST_READING_WORDS = 40
+
+
+@dataclasses.dataclass
+class Paper:
+    drafts: list[Draft] = dataclasses.field(default_factory=list)
+    keys: list[tuple[int, Row]] = dataclasses.field(default_factory=list)
+    """Each key, after the number of drafts that stand above it."""
+    option_rows: list[tuple[Question, Row]] = dataclasses.field(default_factory=list)
+
+
+@dataclasses.dataclass
+class _ReadingText:
+    """A text with no blanks, and the single questions under it."""
+
+    text: str
+    is_in_reading_part: bool
+    items: list[Draft] = dataclasses.field(default_factory=list)
+
+
+def grouped(rows: Sequence[Row]) -> Paper:
+    return _Grouper(rows).group()
+
+
+class _Grouper:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.index = 0
+        self.paper = Paper()
+        self.part = Part()
+        self.last_number = 0
+        self.is_after_rubric = True
+        self.is_lettered = any(row.kind is Kind.OPTIONS for row in rows)
+        self.reading_texts: list[_ReadingText] = []
+        self.reading_text: _ReadingText | None = None
+
+    def group(self) -> Paper:
+        while self.index < len(self.rows):
+            above = self._take_text()
+            row = self.rows[self.index] if self.index < len(self.rows) else None
+            if row and row.kind is Kind.OPTIONS:
+                self._take_options(above)
+                continue
+            self._add_without_options(above)
+            if row and (row.entries or row.fault or row.is_key_title):
+                self.paper.keys.append((len(self.paper.drafts), row))
+            self.index += 1
+        self._leave_out_reading_questions()
+        return self.paper
+
+    def _text_end(self, start: int) -> int:
+        """The index of the next options or key. A worked example's options are passed over."""
+        for index in range(start, len(self.rows)):
+            row = self.rows[index]
+            if row.kind is Kind.KEY or (row.kind is Kind.OPTIONS and row.number != 0):
+                return index
+        return len(self.rows)
+
+    def _take_text(self) -> list[Row]:
+        start, self.index = self.index, self._text_end(self.index)
+        return [row for row in self.rows[start : self.index] if row.kind is not Kind.OPTIONS]
+
+    def _take_options(self, above: list[Row]) -> None:
+        first = self.rows[self.index]
+        self.index += 1
+        if first.lead:
+            self._add_passage(above, self._with_further_options(first))
+            return
+        stem = _stem_index(above)
+        option_rows = self._with_further_options(first)
+        if len(option_rows) == 1 and self._add_bank(above, first, stem):
+            return
+        if len(option_rows) > 1 and stem is not None and not _has_numbered_blanks(above[stem:]):
+            self._add_single(above, first, stem)
+            for row in option_rows[1:]:
+                self._add(
+                    drafts.left_out(None, row.place, "these options have no question", broken=True, source=row.text)
+                )
+        elif len(option_rows) > 1 or (stem is None and _has_numbered_blanks(passages.sections(above)[-1])):
+            self._add_passage(above, option_rows)
+        else:
+            self._add_single(above, first, stem)
+
+    def _with_further_options(self, first: Row) -> list[Row]:
+        """The options that follow with nothing of a passage between them. A key may follow each."""
+        option_rows = [first]
+        while True:
+            start = self.index
+            keys = []
+            while start < len(self.rows) and self.rows[start].kind in (Kind.KEY, Kind.EMPTY):
+                keys += [self.rows[start]] if self.rows[start].entries else []
+                start += 1
+            end = self._text_end(start)
+            row = self.rows[end] if end < len(self.rows) else None
+            if not row or row.kind is not Kind.OPTIONS or not _is_debris(self.rows[start:end], option_rows[-1], row):
+                return option_rows
+            if keys:
+                own_key = keys[0].entries[0].key if len(keys) == len(keys[0].entries) == 1 else ""
+                if not own_key:
+                    return option_rows
+                option_rows[-1].entries = keys[0].entries
+            option_rows.append(row)
+            self.index = end + 1
+
+    def _question(self, number: int | None, row: Row, key: str = "") -> Question:
+        options = tuple(option.text for option in row.options)
+        key = row.entries[0].key if row.entries else key or (row.lead.key if row.lead else "")
+        question = Question(number, row.place, options, key=key, first_label=row.options[0].label, fault=row.fault)
+        self.paper.option_rows.append((question, row))
+        return question
+
+    def _add(self, draft: Draft) -> None:
+        for question in draft.questions:
+            if question.number is None and (not draft.reason or question.options) and draft.reason != EXAMPLE:
+                question.number = self.last_number + 1
+            self.last_number = self.last_number if question.number is None else question.number
+        if self.part.is_listening and draft.reason != EXAMPLE:
+            draft.reason = LISTENING
+            draft.broken = False
+        self.paper.drafts.append(draft)
+        self.is_after_rubric = False
+
+    def _enter(self, section: Sequence[Row]) -> list[Row]:
+        """Takes note of a section's headings and directions, and returns its other rows."""
+        rubric = list(itertools.takewhile(lambda row: row.kind in (*RUBRIC, Kind.EMPTY), section))
+        if any(row.kind in RUBRIC for row in rubric):
+            self.part = self.part.after([row for row in rubric if row.kind in RUBRIC])
+            self.is_after_rubric = True
+            self.reading_text = None
+        return list(section[len(rubric) :])
+
+    def _add_passage(self, above: list[Row], option_rows: list[Row]) -> None:
+        numbers = self._numbers(above, option_rows)
+        if self._add_listed_sentences(above, option_rows, numbers):
+            return
+        before, rows = passages.split_off(above, numbers)
+        if not rows:
+            before, rows = above, self._take_passage_below(numbers)
+        self._add_without_options(before)
+        rows = self._enter(rows)
+        self.reading_text = None
+        questions = [self._question(number, row) for number, row in zip(numbers, option_rows, strict=True)]
+        if not rows or any("NO CHANGE" in question.options for question in questions):
+            is_broken = not self.is_after_rubric and not rows and bool(self.paper.drafts)
+            for question, row in zip(questions, option_rows, strict=True):
+                self._add(Draft([question], reason=drafts.NO_BLANK, broken=is_broken, source=row.text))
+            return
+        rows = self._with_continuation(rows, questions, option_rows)
+        for part_rows, part_questions in _parted(rows, questions):
+            self._add(passages.draft_of(part_rows, part_questions, option_rows))
+
+    def _numbers(self, above: Sequence[Row], option_rows: Sequence[Row]) -> list[int]:
+        number = self.last_number
+        if not option_rows[0].lead:
+            marks = blanks.numbered_marks(passages.text_of(passages.sections(above)[-1]).string)
+            number = next((mark.number - 1 for mark in marks if mark.number), number)
+        numbers = []
+        for row in option_rows:
+            number = number + 1 if row.number is None else row.number
+            numbers.append(number)
+        return numbers
+
+    def _take_passage_below(self, numbers: Sequence[int]) -> list[Row]:
+        """A passage that is printed after its options."""
+        end = self._text_end(self.index)
+        section = passages.sections(self.rows[self.index : end])[0]
+        marks = blanks.numbered_marks(passages.text_of(section).string)
+        has_own_options = end < len(self.rows) and self.rows[end].number == numbers[0]
+        if [mark.number for mark in marks] != list(numbers) or has_own_options:
+            return []
+        self.index += len(section)
+        return [row for row in section if row.kind is not Kind.OPTIONS]
+
+    def _with_continuation(self, rows: list[Row], questions: list[Question], option_rows: list[Row]) -> list[Row]:
+        """Options may be printed inside their passage, which then goes on in the middle of a sentence."""
+        while True:
+            end = self._text_end(self.index)
+            sections = passages.sections(self.rows[self.index : end])
+            below = [row for row in sections[0] if row.kind not in (Kind.EMPTY, Kind.NUMBER)]
+            if not below or below[0].kind is not Kind.TEXT:
+                return rows
+            is_mid_sentence = bool(re.match(r" *[a-z,]", below[0].text))
+            row = self.rows[end] if end < len(self.rows) and len(sections) == 1 else None
+            has_more = row is not None and row.kind is Kind.OPTIONS and row.number == (questions[-1].number or 0) + 1
+            if not is_mid_sentence or (not has_more and any(blanks.has_blank(other.text) for other in below)):
+                return rows
+            rows = rows + below
+            self.index += len(sections[0])
+            if not row or not has_more:
+                return rows
+            self.index += 1
+            for further in self._with_further_options(row):
+                option_rows.append(further)
+                questions.append(self._question(further.number or (questions[-1].number or 0) + 1, further))
+
+    def _add_listed_sentences(self, above: list[Row], option_rows: Sequence[Row], numbers: Sequence[int]) -> bool:
+        """Numbered sentences, and then their options under the same numbers."""
+        starts = [index for index, row in enumerate(above) if row.kind is Kind.STEM][-len(numbers) :]
+        if [above[index].number for index in starts] != list(numbers):
+            return False
+        sentences = [above[start:end] for start, end in itertools.pairwise([*starts, len(above)])]
+        if not all(re.match(r"\W*[A-Z]", rows[0].body) and blanks.has_blank(source_of(rows)) for rows in sentences):
+            return False
+        if any(rows[0].body.startswith(("_", ".", "-")) for rows in sentences[:1]):
+            return False
+        self._add_without_options(above[: starts[0]])
+        for rows, option_row in zip(sentences, option_rows, strict=True):
+            question = self._question(option_row.number, option_row)
+            self._add(stems.single_item(_stem_text(rows), question, source_of([*rows, option_row])))
+        return True
+
+    def _add_single(self, above: list[Row], option_row: Row, stem: int | None) -> None:
+        if stem is None:
+            start = _unnumbered_start(above)
+            self._add_without_options(above[:start])
+            rows = passages.without_title(above[start:]) or above[start:]
+            self.reading_text = None
+        else:
+            self._add_without_options(above[:stem], is_above_question=True)
+            rows = above[stem:]
+        lead = rows[0].lead if stem is not None else None
+        question = self._question(lead.number if lead else None, option_row, lead.key if lead else "")
+        question.place = rows[0].place if rows else question.place
+        draft = stems.single_item(_stem_text(rows), question, source_of([*rows, option_row]))
+        has_example_label = any(rubrics.is_example(row.text) for row in above[-6:])
+        if question.number == 0 or (has_example_label and lead is None):
+            draft.reason = EXAMPLE
+        elif draft.reason and lead is None and not draft.source.count("?") and _is_matching_list(option_row):
+            return
+        if self.reading_text:
+            self.reading_text.items.append(draft)
+        self._add(draft)
+
+    def _add_bank(self, above: list[Row], option_row: Row, stem: int | None) -> bool:
+        """Options with no number are a word bank if a text with several blanks stands just above or below."""
+        words = tuple(option.text for option in option_row.options)
+        sections = passages.sections(above)
+        position = next((index for index in (-1, -2)[: len(sections)] if _has_text(sections[index])), -1)
+        rows = sections[position]
+        rubric = [row for section in sections[position:] for row in section if row.kind in RUBRIC]
+        is_announced = self.part.after(rubric).mentions_bank or any(banks.is_label(row) for row in above[-3:])
+        if position == -2 and self._bank_below(option_row, is_announced):
+            rows = []
+        if rows and _is_bank_above(rows, words, stem is not None, is_announced):
+            self._add_without_options(list(itertools.chain(*sections[:position])))
+            rows = self._enter(rows)
+            self._add(banks.draft_of(rows, words, [option_row], self.part.after(rubric) if rubric else self.part))
+            return True
+        if (stem is not None and len(words) < banks.FEWEST_UNANNOUNCED) or banks.blank_count(sections[-1]):
+            return False
+        below = self._bank_below(option_row, is_announced)
+        if not below:
+            return False
+        self._add_without_options(above)
+        self.index += len(below)
+        self._add(banks.draft_of(below, words, [option_row], self.part))
+        return True
+
+    def _bank_below(self, option_row: Row, is_announced: bool) -> list[Row]:
+        end = self._text_end(self.index)
+        sections = passages.sections(self.rows[self.index : end])
+        has_own_options = len(sections) == 1 and end < len(self.rows) and self.rows[end].kind is Kind.OPTIONS
+        if has_own_options or any(row.kind is Kind.HEADING for row in sections[0]):
+            return []
+        count = banks.blank_count(sections[0])
+        return sections[0] if count > 1 and (is_announced or count <= len(option_row.options)) else []
+
+    def _add_without_options(self, rows: Sequence[Row], *, is_above_question: bool = False) -> None:
+        """Text that no options follow: options in the sentence, an open exercise, or a text to read."""
+        sections = passages.sections(rows)
+        for section in sections:
+            body = self._enter(section)
+            if not _has_text(body):
+                continue
+            words, others = banks.unlabelled_bank(body, self.part)
+            if words and banks.blank_count(others) > 1 and not inline.has_choice(source_of(others)):
+                self._add(banks.draft_of(others, words, [], self.part))
+                continue
+            starts = [
+                index for index, row in enumerate(body) if row.kind is Kind.STEM and not _begins_with_blank(row, body)
+            ]
+            opening = passages.without_title(body[: starts[0]] if starts else body)
+            has_items = self._add_open_text(opening, None)
+            if is_above_question and opening and not has_items:
+                self._begin_reading_text(opening)
+            for start, end in itertools.pairwise([*starts, len(body)] if starts else []):
+                self._add_open_text(body[start:end], body[start])
+
+    def _begin_reading_text(self, rows: Sequence[Row]) -> None:
+        text = prose.segments([passages.text_of([row for row in rows if row.kind is not Kind.NUMBER]).string])[0]
+        is_directions = len(text.split()) < _FEWEST_READING_WORDS and directions.strength(text) > 0
+        if re.search(r"[a-z][.?!]", text) and not is_directions:
+            self.reading_text = _ReadingText(text, self.part.is_reading)
+            self.reading_texts.append(self.reading_text)
+
+    def _add_open_text(self, rows: Sequence[Row], stem: Row | None) -> bool:
+        """Adds the items of a text that has no options under it, and says whether it has any."""
+        if not rows or (stem and stem.number == 0) or rubrics.is_example(rows[0].text):
+            return False
+        kept = [row for row in rows[1:] if row.kind is not Kind.NUMBER]
+        first = Row(Kind.TEXT, rows[0].line.part(len(rows[0].text) - len(rows[0].body))) if stem else rows[0]
+        text = passages.text_of([first, *kept])
+        source = source_of(rows)
+        choices = (
+            []
+            if self.part.changes_word_forms
+            else list(inline.choices(text.string, is_lettered_paper=self.is_lettered))
+        )
+        taken = blanks.positions([mark for mark, _ in choices])
+        open_marks = [mark for mark in blanks.numbered_marks(text.string) if mark.start not in taken]
+        open_marks = [mark for mark in open_marks if mark.evidence >= blanks.UNNUMBERED]
+        if choices:
+            questions = [Question(mark.number, text.place_of(mark.start), options) for mark, options in choices]
+            if stem and questions[0].number is None:
+                questions[0].number = stem.number
+            draft = Draft(questions, prose.cut(text.string, [mark for mark, _ in choices]), source=source)
+            ruled = [mark for mark in open_marks if "_" in text.string[mark.start : mark.end]]
+            if len(ruled) == len(choices) == 1:  # "She ____ home. (go / went)"
+                choice = choices[0][0]
+                sentence = text.string[: choice.start] + text.string[choice.end :]
+                draft = stems.single_item(sentence, questions[0], source)
+            elif ruled:
+                draft.refuse(f"a blank on {text.place_of(ruled[0].start)} has no options")
+            self._add(draft)
+            return True
+
+        is_broken = not self.is_after_rubric or not self.is_lettered
+        numbered = [mark for mark in open_marks if mark.number is not None]
+        if stem and not (len(numbered) > 1):
+            is_cover_note = not self.paper.drafts and not open_marks and "?" not in source
+            if is_cover_note or (is_foreign(source) and not open_marks):
+                return False
+            questions = [Question(stem.number, stem.place)]
+        elif numbered:
+            questions = [Question(mark.number, text.place_of(mark.start)) for mark in numbered]
+        elif open_marks and (self.paper.drafts or prose.ends_sentence(source)) and re.search(r"[a-z]+ [a-z]+", source):
+            questions = [Question(None, text.place_of(open_marks[0].start))]
+        else:
+            return False
+        was_after_rubric = self.is_after_rubric
+        reason = drafts.NO_OPTIONS if open_marks else drafts.NOT_MULTIPLE_CHOICE
+        self._add(Draft(questions, reason=reason, broken=is_broken and bool(open_marks), source=source))
+        self.is_after_rubric = was_after_rubric
+        return True
+
+    def _leave_out_reading_questions(self) -> None:
+        """Questions with blanks are read with the text above them, unless they are a paper's comprehension part."""
+        about_texts = {id(draft) for reading in self.reading_texts for draft in reading.items}
+        has_other_items = any(not draft.reason and id(draft) not in about_texts for draft in self.paper.drafts)
+        for reading in self.reading_texts:
+            asked = sum(draft.reason == drafts.NO_BLANK for draft in reading.items)
+            about_text = sum(bool(_ABOUT_THE_TEXT.search(" ".join(draft.segments))) for draft in reading.items)
+            is_long = len(reading.text.split()) >= _FEWEST_READING_WORDS
+            signs = asked + (about_text if has_other_items else 0)
+            is_comprehension = is_long and (
+                4 * signs >= len(reading.items) or (has_other_items and reading.is_in_reading_part)
+            )
+            for draft in reading.items:
+                if draft.reason == drafts.NO_BLANK or (is_comprehension and not draft.reason):
+                    draft.reason = READING
+                elif not draft.reason and len(reading.text) > _LONGEST_CONTEXT:
+                    draft.refuse(f"the text above it is over the limit of {_LONGEST_CONTEXT:,} characters")
+                elif not draft.reason:
+                    draft.segments = (f"{reading.text}\n{draft.segments[0]}", *draft.segments[1:])
+
+
+def _has_text(rows: Sequence[Row]) -> bool:
+    return any(row.kind in (Kind.TEXT, Kind.STEM) and not banks.is_label(row) for row in rows)
+
+
+def _has_numbered_blanks(rows: Sequence[Row]) -> bool:
+    marks = blanks.numbered_marks(passages.text_of([row for row in rows if row.kind not in RUBRIC]).string)
+    numbers = [mark.number for mark in marks if mark.number is not None and not mark.rule]
+    return bool(numbers) and len(set(numbers)) == len(marks)
+
+
+def _begins_with_blank(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether a passage's line only happens to begin with a numbered blank: "(3) ____ the day"."""
+    return row is not rows[0] and bool(re.match(r" *\(\d+\) ?(?:_|\.{3}|-{3})", row.text))
+
+
+def _stem_index(rows: Sequence[Row]) -> int | None:
+    """Where the question that ends with these rows begins."""
+    for index in reversed(range(len(rows))):
+        if rows[index].kind is Kind.HEADING and not _is_page_head(rows, index):
+            return None
+        if rows[index].kind is Kind.STEM:
+            return index
+    return None
+
+
+def _is_page_head(rows: Sequence[Row], index: int) -> bool:
+    return not _has_text(rows[index + 1 : index + 6]) and re.match(r"(?i) *module", rows[index].text) is not None
+
+
+def _unnumbered_start(rows: Sequence[Row]) -> int:
+    """Where a question with no number begins: after the last rubric that has text under it."""
+    sections = passages.sections(rows)
+    with_text = [index for index, section in enumerate(sections) if _has_text(section)]
+    with_blank = [index for index in with_text[-2:] if blanks.has_blank(source_of(sections[index]))]
+    last = (with_blank or with_text or [len(sections) - 1])[-1]
+    rubric = itertools.takewhile(lambda row: row.kind in (*RUBRIC, Kind.EMPTY), sections[last])
+    return sum(map(len, sections[:last])) + len(list(rubric))
+
+
+def _stem_text(rows: Sequence[Row]) -> str:
+    """Directions before or after the sentence are dropped. What looks like them in the middle of it is its text."""
+    kept = [row for row in rows if row.kind is not Kind.NUMBER]
+    while kept and kept[-1].kind in (*RUBRIC, Kind.EMPTY):
+        kept.pop()
+    texts = [row.body if row.kind is Kind.STEM and not index else row.text for index, row in enumerate(kept)]
+    return "\n".join(texts)
+
+
+def _is_matching_list(row: Row) -> bool:
+    return len(row.options) >= banks.FEWEST_UNANNOUNCED or any(len(option.text) > 150 for option in row.options)
+
+
+def _is_debris(between: Sequence[Row], before: Row, after: Row) -> bool:
+    """Whether the rows between two sets of options, such as a page's footer, leave them in one passage."""
+    rows = [row for row in between if row.kind not in (Kind.EMPTY, Kind.NUMBER)]
+    text = source_of(rows)
+    if blanks.has_blank(text) or any(row.kind is Kind.STEM for row in rows):
+        return False
+    if not rows:
+        return bool(before.lead) == bool(after.lead) or len(after.options) == len(before.options)
+    follows = before.number is not None and after.number == before.number + 1
+    holds_its_blank = re.search(rf"(?<!\d){after.number}(?!\d)|\S {{3,}}[a-z]", text)
+    has_rubric = any(row.kind in RUBRIC for row in rows)
+    return follows and not holds_its_blank and not has_rubric and len(rows) <= 4
+
+
+def _is_bank_above(rows: Sequence[Row], words: Sequence[str], has_stem: bool, is_announced: bool) -> bool:
+    count = banks.blank_count(rows)
+    if count < 2:
+        return False
+    is_long = len(words) >= banks.FEWEST_UNANNOUNCED
+    if not has_stem and _has_numbered_blanks(rows):
+        return True
+    if has_stem:
+        return (
+            (count > 2 and is_long)
+            or (is_announced and count > 2)
+            or (_has_numbered_blanks(rows) and count <= len(words) and count > 2)
+        )
+    return is_announced or (is_long and count > 2)
+
+
+def _parted(rows: list[Row], questions: list[Question]) -> list[tuple[list[Row], list[Question]]]:
+    """Passages under headings of their own may have all their options printed together."""
+    starts = [index for index, row in enumerate(rows) if row.kind is Kind.HEADING]
+    parts = [rows[start:end] for start, end in itertools.pairwise([0, *starts, len(rows)])]
+    by_number = {question.number: question for question in questions}
+    parted = []
+    for part in parts:
+        numbers = [mark.number for mark in blanks.numbered_marks(passages.text_of(part).string)]
+        if numbers:
+            parted.append((part, [by_number[number] for number in numbers if number in by_number]))
+    is_exact = sum(len(own) for _, own in parted) == len(questions) == len(by_number) and all(own for _, own in parted)
+    return parted if len(parted) > 1 and is_exact else [(rows, questions)]
