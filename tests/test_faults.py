@@ -15,7 +15,7 @@ import pytest
 import cloze as api
 from cloze import ClozeError, storage
 from cloze.data.documents import read_documents
-from cloze.data.store import tokenise
+from cloze.data.tokenising import tokenise
 from cloze.text.corpus import Corpus
 
 BUILD = """

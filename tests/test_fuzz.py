@@ -10,11 +10,10 @@ import pytest
 
 import cloze
 from cloze.commands.common import flagfiles
-from cloze.data import completions, datasets, msr
+from cloze.data import completions, datasets, glove, msr
 from cloze.data.documents import read_documents
 from cloze.exams.read import exam_from_text, with_key
 from cloze.exams.sheets import read_sheet
-from cloze.text.vectors import Vectors
 
 EXAM = "One ____ two (2) ____.\n1. A. a  B. b\n2. A. c  B. d\n"
 PIECES = [
@@ -37,7 +36,7 @@ def text(path):
 
 def with_msr_answers(path):
     names = (path.name, "test_answer.csv", "holmes.machine_format.answers.txt")
-    return msr.read_splits(dict(zip(names, (text(path), "1,a", "1a) I [ran] ."), strict=True)))
+    return msr.read_splits(list(zip(names, (path.read_bytes(), b"1,a", b"1a) I [ran] ."), strict=True)))
 
 
 PEOPLE = completions.HEADER + "\t".join(f"{a}_{n}" for a in ("Answer", "Percent_of_Responses") for n in range(4))
@@ -51,7 +50,7 @@ PARSERS = {
     "testing_data.csv": ("id,question,a),b)\n1,I ___ .,ran,go\n", with_msr_answers),
     "holmes.machine_format.questions.txt": ("1a) I [ran] .\n1b) I [go] .\n", with_msr_answers),
     "people.tsv": (f"{PEOPLE}\nA __.\t4\tw\tx\ty\tz\t.4\t.3\t.2\t.1", lambda path: datasets.read_questions(path, "")),
-    "vectors.txt": ("a 1 2\nb 3 4\n", lambda path: Vectors.read(path, 9)),
+    "vectors.txt": ("a 1 2\nb 3 4\n", lambda path: glove.read_vectors(path, 9)),
     "corpus.json": ('{"text": "a"}\n{"article": "b"}\n', lambda path: list(read_documents(path))),
     "run.flags": (
         "# c\n--flagfile=flags/fast.flags\n--seed=1\n",

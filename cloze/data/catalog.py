@@ -1,30 +1,19 @@
 """Finds data by name: as a path, in the data folder, in the package's sample, or by downloading it."""
 
 import dataclasses
-import importlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cloze.data import documents, files
-from cloze.data.download import Source, download
-from cloze.data.plan import BYTES_OF_TEXT_PER_TOKEN, Plan
+from cloze.data import documents, files, sources
+from cloze.data.plan import BYTES_OF_TEXT_PER_TOKEN, Plan, nearest_existing
 from cloze.errors import ClozeError
 
-SOURCES = {
-    "cloth": Source(
-        "http://www.cs.cmu.edu/~glai1/data/cloth/CLOTH.zip", "9 MB", "Xie et al.; non-commercial research only"
-    ),
-    "glove.840b.300d": Source(
-        "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.840B.300d.zip", "2 GB", "Pennington et al.; PDDL"
-    ),
-}
-_THROUGH_TFDS = ("race", "wikipedia")
-_DOWNLOAD_BYTES = {"cloth": 9 * 10**6, "glove.840b.300d": 2 * 10**9, "race": 25 * 10**6, "wikipedia": 21_500 * 10**6}
-_SUFFIXES = re.compile(r"(\.(txt|jsonl?|tar|tgz|zip|gz|xz|bz2))+$")
-_PACKAGE = Path(__file__).parent.parent
+_ARCHIVE_SUFFIXES = re.compile(r"(\.(txt|jsonl?|tar|tgz|zip|gz|xz|bz2))+$")
+_EXPLICIT_PATH = re.compile(r"(\.\.?|~)([/\\]|$)")
+_PACKAGE = Path(__file__).resolve().parent.parent
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,61 +24,117 @@ class Catalog:
     @property
     def downloads(self) -> Path:
         """The data folder, or the cache if that is read-only."""
-        existing = next(folder for folder in (self.data_dir, *self.data_dir.absolute().parents) if folder.exists())
-        writable = os.access(existing, os.W_OK) and existing.stat().st_mode & 0o222
+        folder = nearest_existing(self.data_dir)
+        writable = os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222
         return self.data_dir if writable else self.cache_dir / "downloads"
 
+    @property
+    def tfds_dir(self) -> Path:
+        return Path(os.environ.get("TFDS_DATA_DIR") or self.downloads / "tensorflow_datasets")
+
     def find(self, name: str) -> Path | None:
+        """The file or folder that a name stands for, if there is one on this machine."""
+        if not name.strip():
+            return None
+        if _EXPLICIT_PATH.match(name) or Path(name).is_absolute():
+            path = Path(name).expanduser()
+            return path if path.exists() else None
+        for path in self._places(name):
+            if path.exists() and not _is_source_code(path):
+                return path
+        return None
+
+    def _places(self, name: str) -> Iterator[Path]:
         """In the data folder, case and the suffixes of archives do not matter: `race` finds RACE.tar.gz."""
-        named = [
-            path
-            for folder in (self.data_dir, self.downloads)
-            for path in sorted(folder.glob("*"))
-            if _SUFFIXES.sub("", path.name.lower()) == name.lower()
-        ]
-        return next(
-            (path for path in (*named, self.data_dir / name, Path(name), _PACKAGE / name) if path.exists()), None
-        )
+        typed = Path(name)
+        has_folder = "/" in name or os.sep in name
+        if has_folder or (typed.suffix and typed.is_file()):
+            yield typed
+        for folder in (self.data_dir, self.downloads):
+            for path in sorted(folder.glob("*")):
+                if _ARCHIVE_SUFFIXES.sub("", path.name.lower()) == name.lower():
+                    yield path
+        yield self.data_dir / name
+        yield typed
+        if typed.parts[0] == "sample":
+            yield _PACKAGE / name
+
+    def require(self, name: str) -> Path:
+        """Finds a file or folder, or else downloads it."""
+        if path := self.find(name):
+            return path
+        source = self._source(name)
+        by_hand = f"Put that file at {self.data_dir / source.file_name}."
+        return sources.download(source, self.downloads / source.file_name, by_hand)
+
+    def _source(self, name: str) -> sources.Source:
+        if name.lower() in sources.FILES:
+            return sources.FILES[name.lower()]
+        if name.lower() == "msr":
+            raise ClozeError(f"MSR Sentence Completion cannot be downloaded. Put its files in {self.data_dir / name}/")
+        if _EXPLICIT_PATH.match(name) or Path(name).is_absolute():
+            raise ClozeError(f"Found no file or folder called {name!r}")
+        raise ClozeError(f"Found no file or folder called {name!r}, here or in --data_dir={self.data_dir}")
+
+    def parts(self, name: str) -> list[str]:
+        """The corpora that `a+b+c` joins. A name that is itself a file or folder is one corpus."""
+        return [name] if self.find(name) else list(dict.fromkeys(name.split("+")))
 
     def is_present(self, name: str) -> bool:
         """Whether the data is on this machine."""
-        return self.find(name) is not None
+        return all(self.find(part) or self._is_prepared(part) for part in self.parts(name))
 
-    def plan_download(self, name: str, plan: Plan) -> None:
-        if name.lower() not in _DOWNLOAD_BYTES:
-            self.require(name)
-        plan.add_download(name, _DOWNLOAD_BYTES[name.lower()])
+    def _is_prepared(self, name: str) -> bool:
+        corpus = self._tfds_corpus(name)
+        if corpus is None:
+            return False
+        return all((self.tfds_dir / builder / "dataset_info.json").exists() for builder in corpus.builders)
+
+    def _tfds_corpus(self, name: str) -> sources.TfdsCorpus | None:
+        return None if self.find(name) else sources.TFDS_CORPORA.get(name.lower())
+
+    def stamp(self, corpus: str) -> Any:
+        """Something cheap that changes when the corpus does. Nothing is downloaded."""
+        if self._tfds_corpus(corpus):
+            return [corpus, str(self.tfds_dir.resolve())]
+        return files.stamp(self._corpus_path(corpus))
+
+    def documents(self, corpus: str) -> Iterator[str]:
+        if self._tfds_corpus(corpus):
+            from cloze.data import tfds_corpora  # tensorflow-datasets is slow to import
+
+            return tfds_corpora.read_documents(corpus.lower(), self.tfds_dir, self.data_dir)
+        return documents.read_documents(self._corpus_path(corpus))
+
+    def _corpus_path(self, corpus: str) -> Path:
+        if path := self.find(corpus):
+            return path
+        raise ClozeError(
+            f"Found no file or folder called {corpus!r}, here or in --data_dir={self.data_dir}. "
+            f"The corpora that can be downloaded are {', '.join(sources.TFDS_CORPORA)}."
+        )
+
+    def plan_file(self, name: str, plan: Plan) -> None:
+        """Adds the download of a file that is not here."""
+        source = self._source(name)
+        plan.add_download(source.file_name, source.size, source.size)
 
     def plan_corpus(self, name: str, words: int, plan: Plan) -> int:
-        """Adds what the corpus has to download, and returns about how many tokens will be read."""
-        if path := self.find(name):
-            size = sum(file_size for _, file_size, _ in files.stamp(path))
-        else:
-            self.plan_download(name, plan)
-            size = _DOWNLOAD_BYTES[name.lower()]
-        tokens = int(size / BYTES_OF_TEXT_PER_TOKEN)
-        return min(tokens, words or tokens)
+        """Adds what reading `words` tokens (0 for all) has to download, and returns about how many will be read."""
+        corpus = self._tfds_corpus(name)
+        text_bytes = corpus.text_bytes if corpus else files.text_bytes(self._corpus_path(name))
+        all_tokens = int(text_bytes / BYTES_OF_TEXT_PER_TOKEN)
+        tokens = min(all_tokens, words or all_tokens)
+        if corpus and name.lower() == "wikipedia":  # which comes a shard at a time
+            shards = (self.tfds_dir / corpus.builders[0]).glob("*.tfrecord-*")
+            missing = text_bytes * tokens // all_tokens - sum(shard.stat().st_size for shard in shards)
+            if missing > text_bytes // 100 or not self._is_prepared(name):
+                plan.add_download(name, missing, missing)
+        elif corpus and not self._is_prepared(name):
+            plan.add_download(name, corpus.archive.size if corpus.archive else text_bytes, corpus.disk_bytes)
+        return tokens
 
-    def require(self, name: str) -> Path:
-        if path := self.find(name):
-            return path
-        if source := SOURCES.get(name.lower()):
-            by_hand = f"Put that file at {self.data_dir / source.file_name}."
-            return download(source, self.downloads / source.file_name, by_hand)
-        if name.lower() == "msr":
-            raise ClozeError(f"MSR Sentence Completion cannot be downloaded. Put its files in {self.data_dir / name}/")
-        raise ClozeError(f"Found no file or folder called {name!r}, here or in --data_dir={self.data_dir}")
 
-    def corpus(self, name: str) -> tuple[Any, Callable[[], Iterator[str]]]:
-        """A stamp that changes when the corpus does, and a function that reads its documents."""
-        if name.lower() in _THROUGH_TFDS and not self.find(name):
-            root = Path(os.environ.get("TFDS_DATA_DIR") or self.downloads / "tensorflow_datasets")
-
-            def read() -> Iterator[str]:  # tensorflow-datasets is slow to import
-                return getattr(importlib.import_module("cloze.data.tfds"), name.lower())(root, self.data_dir)
-
-            if not any(root.glob(f"{name.lower()}/*/*/dataset_info.json")):
-                next(read())  # starts the download now, so that a failure is known at once
-            return [name, str(root.resolve())], read
-        path = self.require(name)
-        return files.stamp(path), lambda: documents.read_documents(path)
+def _is_source_code(path: Path) -> bool:
+    path = path.resolve()
+    return path.is_relative_to(_PACKAGE) and not path.is_relative_to(_PACKAGE / "sample")

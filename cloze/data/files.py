@@ -1,6 +1,7 @@
 """Walks a file, a folder or an archive in the same way. Nothing is ever unpacked to disk."""
 
 import bz2
+import dataclasses
 import gzip
 import io
 import lzma
@@ -15,22 +16,42 @@ from cloze import storage
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
 _TAR = re.compile(r"\.(tar(\.(gz|xz|bz2))?|tgz)$", re.IGNORECASE)
+_TEXT_PER_COMPRESSED_BYTE = 3.5
 
 
-def binary_files(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
-    """Yields the name and the content of each file under `path`, hidden files aside.
+@dataclasses.dataclass(frozen=True)
+class File:
+    """An open file, or member of an archive. Read it before taking the next."""
 
-    Folders and zip files go in sorted order, tar files in their own. Read each file before taking the next.
-    """
+    name: PurePosixPath
+    """Its path within its archive, or else within the folder that was walked. A suffix such as .gz is left off."""
+    stream: IO[bytes]
+    origin: Path
+    """Its archive, or else the path that was walked."""
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.origin}"
+
+    def read(self, most_bytes: int) -> bytes:
+        with storage.reading(str(self)):
+            return self.stream.read(most_bytes)
+
+    def lines(self) -> Iterator[str]:
+        with storage.reading(str(self)):
+            yield from io.TextIOWrapper(self.stream, encoding="utf-8-sig", errors="replace")
+
+
+def walk(path: Path) -> Iterator[File]:
+    """Each file under `path`, hidden ones aside. Folders and zip files go in sorted order, tar files in their own."""
+    root = path if path.is_dir() else path.parent
     for file in _visible_files(path):
-        name = PurePosixPath(file.relative_to(path if path.is_dir() else path.parent).as_posix())
-        with storage.reading(file):
-            yield from ((member, stream) for member, stream in _members(file, name) if not _hidden(member))
-
-
-def text_files(path: Path) -> Iterator[tuple[PurePosixPath, Iterator[str]]]:
-    """The same, with each file's lines."""
-    return ((name, _lines(stream, f"{name} in {path}")) for name, stream in binary_files(path))
+        if file.suffix.lower() == ".zip":
+            members = _zip_members(file)
+        elif _TAR.search(file.name):
+            members = _tar_members(file)
+        else:
+            members = _plain_file(file, PurePosixPath(file.relative_to(root).as_posix()), path)
+        yield from (member for member in members if not _is_hidden(member.name))
 
 
 def stamp(path: Path) -> list[tuple[str, int, int]]:
@@ -38,32 +59,55 @@ def stamp(path: Path) -> list[tuple[str, int, int]]:
     return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in _visible_files(path)]
 
 
+def text_bytes(path: Path) -> int:
+    """About how much text the files under `path` hold."""
+    total = 0.0
+    for file in _visible_files(path):
+        is_compressed = file.suffix.lower() in (*_DECOMPRESSORS, ".zip", ".tgz")
+        total += file.stat().st_size * (_TEXT_PER_COMPRESSED_BYTE if is_compressed else 1)
+    return int(total)
+
+
 def _visible_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("*") if file.is_file() and not _hidden(file.relative_to(path)))
+    visible = [file for file in path.rglob("*") if file.is_file() and not _is_hidden(file.relative_to(path))]
+    return sorted(visible, key=lambda file: file.parts)  # paths themselves sort without case on Windows
 
 
-def _hidden(name: Path | PurePosixPath) -> bool:
+def _is_hidden(name: Path | PurePosixPath) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in name.parts)
 
 
-def _members(file: Path, name: PurePosixPath) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
-    if name.suffix.lower() == ".zip":
-        with zipfile.ZipFile(file) as zipped:
-            for member in sorted(zipped.namelist()):
-                if not member.endswith("/"):
-                    yield PurePosixPath(member), zipped.open(member)
-    elif _TAR.search(name.name):
-        with tarfile.open(file) as tar:
-            for entry in tar:
-                if entry.isfile() and (stream := tar.extractfile(entry)):
-                    yield PurePosixPath(entry.name), stream
-    else:
-        with _DECOMPRESSORS.get(name.suffix, open)(file, "rb") as opened:
-            yield name.with_suffix("") if name.suffix in _DECOMPRESSORS else name, opened
+def _zip_members(path: Path) -> Iterator[File]:
+    with storage.reading(path):
+        archive = zipfile.ZipFile(path)
+    with archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if member.filename.endswith("/"):
+                continue
+            with storage.reading(path):
+                stream = archive.open(member)
+            with stream:
+                yield File(PurePosixPath(member.filename), stream, path)
 
 
-def _lines(stream: IO[bytes], file: str) -> Iterator[str]:
-    with storage.reading(file):
-        yield from io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+def _tar_members(path: Path) -> Iterator[File]:
+    with storage.reading(path):
+        archive = tarfile.open(path)  # noqa: SIM115
+    with archive:
+        while True:
+            with storage.reading(path):
+                member = archive.next()
+            if member is None:
+                return
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield File(PurePosixPath(member.name), stream, path)
+
+
+def _plain_file(path: Path, name: PurePosixPath, origin: Path) -> Iterator[File]:
+    open_file = _DECOMPRESSORS.get(name.suffix.lower(), open)
+    with storage.reading(path):
+        stream = open_file(path, "rb")
+    with stream:
+        yield File(name if open_file is open else name.with_suffix(""), stream, origin)

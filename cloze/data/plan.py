@@ -8,8 +8,8 @@ from cloze.errors import ClozeError
 
 BYTES_OF_TEXT_PER_TOKEN = 5.0
 _CORPUS_BYTES_PER_TOKEN = 4.1
-_INDEX_BYTES_PER_TOKEN = 16
-_TOKENISED_PER_MINUTE = 60 * 1.3e6
+_INDEX_BYTES_PER_TOKEN = 6.5
+_TOKENISED_PER_MINUTE = 60 * 4e6
 _FILTERED_PER_MINUTE = 60 * 10e6
 _INDEXED_PER_MINUTE = 60 * 2e6
 _VECTOR_BYTES = 250_000_000
@@ -32,11 +32,11 @@ class Plan:
     def disk_bytes(self) -> int:
         return self.download_bytes + self.cache_bytes
 
-    def add_download(self, name: str, size: int) -> None:
+    def add_download(self, name: str, size: int, disk_bytes: int) -> None:
         description = f"{name} ({size_in_words(size)})"
         if description not in self.downloads:
             self.downloads.append(description)
-            self.download_bytes += size
+            self.download_bytes += disk_bytes
 
     def add_tokenising(self, tokens: int) -> None:
         self.cache_bytes += int(tokens * _CORPUS_BYTES_PER_TOKEN)

@@ -38,7 +38,7 @@ def check(rows: Sequence[Row], store: Store, split: str, replicas: int) -> None:
 
 def plan_data(experiment: Experiment, rows: Sequence[Row], store: Store) -> Plan:
     corpora, vectors = _named_data(experiment, rows)
-    plan = store.plan([(corpus.name, corpus.words, corpus.indexed) for corpus in corpora], vectors)
+    plan = store.plan([(corpus.name, corpus.words, corpus.indexed, corpus.leak_filter) for corpus in corpora], vectors)
     for data in dict.fromkeys(data for row in rows for data in row.settings.inputs().values()):
         data.add_downloads(store, plan)
     return plan

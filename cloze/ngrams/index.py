@@ -1,38 +1,49 @@
-"""Looks up n-gram counts in a memory-mapped index."""
+"""Looks up n-gram counts in a memory-mapped index.
 
-import mmap
-import os
+N-grams that occur over 15 times are few, and get most of the look-ups. They have a small table that stays in memory.
+The others take three bytes each in a large one, where a look-up reads one page.
+
+The count of an n-gram that occurs is exact. One that does not can match another's fingerprint, 1.5 times in 100,000,
+and then gets that one's count, which is usually 1.
+"""
+
 from pathlib import Path
 
-import numba
 import numpy as np
+import psutil
 
 from cloze import storage
-from cloze.ngrams.keys import ORDER, extend, key, top
+from cloze.errors import ClozeError
+from cloze.ngrams.keys import LAYOUT, ORDER, extend, join_key
+from cloze.ngrams.tables import CommonTable, RareTable
 from cloze.text.corpus import BLANK, BOUNDARY
 
 CONTEXTS = tuple((before, around - before) for around in range(ORDER) for before in range(around + 1))
 """The 15 n-grams that cover an option, as (words before it, words after it)."""
 
-_Table = tuple[np.ndarray, np.ndarray, int, int]
+_REACH = ORDER - 1
+_OPTIONS_AT_A_TIME = 4096
 
 
 class NgramIndex:
-    """entries.bin holds a uint64 (fingerprint, count) for each n-gram, by bucket; ends.bin, where each bucket ends."""
-
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        with storage.reading(folder):
-            about = storage.read_record(folder / "index.json")
-            entries = np.memmap(folder / "entries.bin", np.uint64, "r", shape=(about["ngrams"],))
-            ends = np.memmap(folder / "ends.bin", np.int64, "r", shape=(1 << about["bucket_bits"],))
-        self._table = (np.asarray(entries), np.asarray(ends), about["shard_bits"], about["bucket_bits"])
+        about = storage.read_record(folder / "index.json")
+        layout = about.get("layout", 1)
+        if layout > LAYOUT:
+            raise ClozeError(f"{folder} has layout {layout}, and this release reads up to {LAYOUT}. Upgrade cloze.")
+        self._shard_bits = about["shard_bits"]
+        common_entries = about["ngrams"] if layout == 1 else about["common_ends"][-1]
+        self._tables: list[CommonTable | RareTable] = [CommonTable(folder, common_entries, about["bucket_bits"])]
+        if layout > 1:
+            self._tables.append(RareTable(folder, about["rare_ends"], self._shard_bits))
 
     def preload(self) -> None:
-        """Reads the index into the page cache if it fits. Before many look-ups, that beats random page faults."""
-        if self._table[0].nbytes < os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE // 2:
-            for array in self._table[:2]:
-                array[:: mmap.PAGESIZE // array.itemsize].max()
+        """Reads the index into the page cache if it fits. Before many look-ups, that beats reading at random."""
+        files = [file for table in self._tables for file in table.files]
+        if sum(len(file.bytes) for file in files) < psutil.virtual_memory().total // 2:
+            for file in reversed(files):  # the common table last, so that it stays if memory is short after all
+                file.preload()
 
     def around(self, windows: np.ndarray, positions: np.ndarray, options: np.ndarray, hashes: np.ndarray) -> np.ndarray:
         """The count of each option in each of the CONTEXTS. One that crosses another blank or the text's end is 0.
@@ -48,84 +59,64 @@ class NgramIndex:
         Returns:
             float32, (batch, blanks, options, 15).
         """
-        counts = _around(self._table, *_lines(windows, positions, options, hashes))
+        lines, lengths = _lines(windows, positions, options)
+        counts = np.zeros((len(lines), len(CONTEXTS)), np.float32)
+        for length in np.unique(lengths[lengths > 0]).tolist():
+            of_this_length = np.flatnonzero(lengths == length)
+            for start in range(0, len(of_this_length), _OPTIONS_AT_A_TIME):
+                rows = of_this_length[start : start + _OPTIONS_AT_A_TIME]
+                words = np.vstack([lines[rows, : _REACH + length].T, lines[rows, -_REACH:].T])
+                counts[rows] = _in_contexts(self._counts_by_order(words, hashes), length)
         return counts.reshape(*options.shape[:3], len(CONTEXTS))
 
+    def _counts_by_order(self, words: np.ndarray, hashes: np.ndarray) -> list[np.ndarray]:
+        """For n from 1 to 5, the counts of the n-grams that hold some of the option, (first position, options).
 
-@numba.njit(inline="always")
-def _add_keys(line: np.ndarray, start: int, end: int, shard_bits: int, keys: np.ndarray, size: int) -> int:
-    """Appends the key of line[start:end], or of each of its 5-grams if it is longer, and returns the new size."""
-    for first in range(start, max(start + 1, end - ORDER + 1)):
-        lead = state = line[first]
-        for at in range(first + 1, min(end, first + ORDER)):
-            state = extend(state, line[at])
-            if at == first + 1:
-                lead = state
-        keys[size] = key(lead, state, shard_bits)
-        size += 1
-    return size
+        `words` is (positions, options): four words of context, the option, and four more. An n-gram cannot occur
+        unless both of the shorter ones inside it do, which saves over half of the look-ups.
+        """
+        word_hashes = hashes[words]
+        may_occur = words > BLANK
+        states = leads = word_hashes
+        counts_by_order = []
+        for n in range(1, ORDER + 1):
+            if n > 1:
+                states = extend(states[:-1], word_hashes[n - 1 :])
+                leads = states if n == 2 else leads[:-1]
+                may_occur = may_occur[:-1] & may_occur[1:]
+            wanted = np.zeros_like(may_occur)
+            holds_option = slice(ORDER - n, len(words) - _REACH)
+            wanted[holds_option] = may_occur[holds_option]
+            counts = np.zeros(wanted.shape, np.float32)
+            counts[wanted] = self._counts(join_key(leads[wanted], states[wanted], self._shard_bits))
+            may_occur[holds_option] = counts[holds_option] > 0
+            counts_by_order.append(counts)
+        return counts_by_order
 
-
-@numba.njit(cache=True, nogil=True)
-def _look_up(table: _Table, keys: np.ndarray) -> np.ndarray:
-    """Nearly every read misses the cache. Short loops with no branches let the processor wait for many at once."""
-    entries, ends, _, bucket_bits = table
-    starts, stops, counts = np.empty((3, len(keys)), np.int64)
-    for number, wanted in enumerate(keys):
-        bucket = top(wanted, bucket_bits)
-        starts[number], stops[number] = ends[max(bucket - 1, 0)] * (bucket > 0), ends[bucket]
-    for block in range(0, len(keys), 256):
-        numbers = range(block, min(block + 256, len(keys)))
-        for number in numbers:  # only to fetch the buckets
-            counts[number] = entries[min(starts[number], len(entries) - 1)] ^ entries[max(stops[number] - 1, 0)]
-        for number in numbers:
-            counts[number] = 0
-            for entry in entries[starts[number] : stops[number]]:
-                difference = entry ^ (keys[number] << np.uint64(32))
-                counts[number] += np.int64(difference) if difference < np.uint64(2**32) else 0
-    return counts
+    def _counts(self, keys: np.ndarray) -> np.ndarray:
+        counts = np.zeros(len(keys), np.int64)
+        for table in self._tables:
+            missing = np.flatnonzero(counts == 0)
+            counts[missing] = table.counts(keys[missing])
+        return counts
 
 
-@numba.njit(cache=True, nogil=True)
-def _lines(windows: np.ndarray, positions: np.ndarray, options: np.ndarray, hashes: np.ndarray) -> tuple:
-    """For each option: the hashes of it and the known words around it; and where those begin, it ends and they end."""
-    reach, size = ORDER - 1, options.size // options.shape[3]
-    lines, edges = np.zeros((size, options.shape[3] + 2 * reach), np.uint64), np.zeros((size, 3), np.int64)
-    for number, (row, blank, option) in enumerate(np.ndindex(options.shape[:3])):
-        position, start, end = positions[row, blank], reach, reach
-        while start > max(0, reach - position) and windows[row, position - reach + start - 1] > BLANK:
-            start -= 1
-            lines[number, start] = hashes[windows[row, position - reach + start]]
-        while end - reach < options.shape[3] and options[row, blank, option, end - reach] != BOUNDARY:
-            lines[number, end] = hashes[options[row, blank, option, end - reach]]
-            end += 1
-        stop = end
-        while (
-            stop - end < min(reach, windows.shape[1] - position - 1) and windows[row, position + stop - end + 1] > BLANK
-        ):
-            lines[number, stop] = hashes[windows[row, position + stop - end + 1]]
-            stop += 1
-        edges[number] = start, end, stop
-    return lines, edges
+def _lines(windows: np.ndarray, positions: np.ndarray, options: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each option: four words before its blank, the padded option, and four words after. And its length."""
+    padded = np.pad(windows, ((0, 0), (_REACH, _REACH)), constant_values=BOUNDARY)
+    rows = np.arange(len(windows))[:, None, None]
+    contexts = padded[rows, positions[:, :, None] + np.arange(2 * _REACH + 1)]
+    contexts = np.repeat(contexts.reshape(-1, 2 * _REACH + 1), options.shape[2], axis=0)
+    phrases = options.reshape(len(contexts), options.shape[3])
+    lines = np.hstack([contexts[:, :_REACH], phrases, contexts[:, -_REACH:]])
+    return lines, (phrases != BOUNDARY).sum(axis=1)
 
 
-@numba.njit(cache=True, nogil=True)
-def _around(table: _Table, lines: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    reach = ORDER - 1
-    counts = np.zeros((len(lines), len(CONTEXTS)), np.float32)
-    keys, bounds = np.empty(lines.size, np.uint64), np.zeros(len(lines) + 1, np.int64)
-    for context, (before, after) in enumerate(CONTEXTS):
-        shorter = context - before - after
-        for number in range(len(lines)):
-            start, end, stop = edges[number, 0], edges[number, 1], edges[number, 2]
-            size = bounds[number]
-            # An n-gram cannot occur unless both of the shorter ones inside it do, which saves half the look-ups.
-            absent = (before > 0 and not counts[number, shorter - 1]) or (after > 0 and not counts[number, shorter])
-            if end > reach and start <= reach - before and end + after <= stop and not absent:
-                size = _add_keys(lines[number], reach - before, end + after, table[2], keys, size)
-            bounds[number + 1] = size
-        found = _look_up(table, keys[: bounds[-1]])
-        for number in range(len(lines)):
-            for at in range(bounds[number], bounds[number + 1]):
-                counts[number, context] = found[at] if at == bounds[number] else min(counts[number, context], found[at])
-    return counts
+def _in_contexts(counts_by_order: list[np.ndarray], option_length: int) -> np.ndarray:
+    """The counts of the CONTEXTS, (options, 15)."""
+    columns = []
+    for before, after in CONTEXTS:
+        first, length = _REACH - before, before + option_length + after
+        n = min(length, ORDER)
+        columns.append(counts_by_order[n - 1][first : first + length - n + 1].min(axis=0))
+    return np.stack(columns, axis=1)

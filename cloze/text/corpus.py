@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -18,19 +19,22 @@ BOUNDARY, BLANK = 0, 1
 
 SENTENCE_ENDS = (".", "?", "!")
 
-_BLOCK = 1 << 22  # tokens at a time
+_BLOCK_TOKENS = 1 << 22  # read at a time, which bounds memory
 _BOUNDARY_TOKEN = np.zeros(1, np.uint32)
 
 
 def word_hashes(words: Iterable[str]) -> np.ndarray:
     """A uint64 for each word that is the same in every corpus and process."""
     digests = (hashlib.blake2b(word.encode(errors="replace"), digest_size=8).digest() for word in words)
-    return np.fromiter((int.from_bytes(digest, "little") for digest in digests), np.uint64)
+    return np.fromiter(digests, "S8").view("<u8")
 
 
 def join(documents: Iterable[np.ndarray]) -> np.ndarray:
     """Documents as one array, with a BOUNDARY before and after each."""
-    return np.concatenate([_BOUNDARY_TOKEN, *(part for ids in documents for part in (ids, _BOUNDARY_TOKEN))])
+    parts = [_BOUNDARY_TOKEN]
+    for ids in documents:
+        parts += [ids, _BOUNDARY_TOKEN]
+    return np.concatenate(parts)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,13 +46,12 @@ class Corpus:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        about = storage.read_record(folder / "corpus.json")
+        words = read_words(folder, about["distinct"])
+        length = about["tokens"] + about["documents"] + 1
         with storage.reading(folder):
-            about = storage.read_record(folder / "corpus.json")
-            words = (folder / "words.txt").read_text(encoding="utf-8").split("\n")
-            if len(words) != about["distinct"]:
-                raise ValueError("words.txt is cut short")
-            shape = (about["tokens"] + about["documents"] + 1,)
-            return cls(words, np.asarray(np.memmap(folder / "tokens.bin", np.uint32, "r", shape=shape)))
+            tokens = np.memmap(folder / "tokens.bin", np.uint32, "r", shape=(length,))
+        return cls(words, np.asarray(tokens))
 
     @functools.cached_property
     def hashes(self) -> np.ndarray:
@@ -56,19 +59,26 @@ class Corpus:
 
     @functools.cached_property
     def boundaries(self) -> np.ndarray:
-        starts = range(0, len(self.tokens), _BLOCK)
-        return np.concatenate([at + np.flatnonzero(self.tokens[at : at + _BLOCK] == BOUNDARY) for at in starts])
+        """Where the BOUNDARY tokens are."""
+        return np.concatenate([start + np.flatnonzero(block == BOUNDARY) for start, block in self._blocks()])
 
     @functools.cached_property
     def counts(self) -> np.ndarray:
         """How often each word occurs."""
-        blocks = (self.tokens[at : at + _BLOCK] for at in range(0, len(self.tokens), _BLOCK))
-        return functools.reduce(np.add, (np.bincount(block, minlength=len(self.words)) for block in blocks))
+        counts = np.zeros(len(self.words), np.int64)
+        for _, block in self._blocks():
+            counts += np.bincount(block, minlength=len(counts))
+        return counts
+
+    def _blocks(self) -> Iterator[tuple[int, np.ndarray]]:
+        for start in range(0, len(self.tokens), _BLOCK_TOKENS):
+            yield start, self.tokens[start : start + _BLOCK_TOKENS]
 
     def sentences(self) -> "Corpus":
         """The same text, with each sentence as a document."""
-        ends = np.array([word in SENTENCE_ENDS for word in self.words])[self.tokens[:-1]]
-        starts = 1 + np.flatnonzero(ends & (self.tokens[1:] != BOUNDARY))
+        is_end = np.array([word in SENTENCE_ENDS for word in self.words])
+        ends_inside_documents = is_end[self.tokens[:-1]] & (self.tokens[1:] != BOUNDARY)
+        starts = 1 + np.flatnonzero(ends_inside_documents)
         return Corpus(self.words, np.insert(self.tokens, starts, BOUNDARY))
 
     def __len__(self) -> int:
@@ -80,24 +90,61 @@ class Corpus:
     def documents(self) -> Iterator[np.ndarray]:
         return map(self.__getitem__, range(len(self)))
 
+    def document_ranges(self, tokens: int) -> list[tuple[int, int]]:
+        """Cuts the documents into ranges, (start, stop), of about so many tokens."""
+        end = self.boundaries[-1]
+        starts = np.unique(np.searchsorted(self.boundaries, [*range(0, end, tokens), end]))
+        return list(itertools.pairwise(starts.tolist()))
+
+    def span(self, start: int, stop: int) -> np.ndarray:
+        """The tokens of a range of documents, each followed by its BOUNDARY."""
+        return self.tokens[self.boundaries[start] + 1 : self.boundaries[stop] + 1]
+
+    def renumbering(self, ids: dict[str, int]) -> np.ndarray:
+        """Each word's id in `ids`, to which new words are added."""
+        return np.array([ids.setdefault(word, len(ids)) for word in self.words], np.uint32)
+
     def renumbered(self, ids: dict[str, int]) -> np.ndarray:
         """The tokens under other ids. New words are added to `ids`."""
-        return np.array([ids.setdefault(word, len(ids)) for word in self.words], np.uint32)[self.tokens]
+        return self.renumbering(ids)[self.tokens]
 
 
-def write_corpus(folder: Path, documents: Iterable[np.ndarray], final_words: Callable[[], Sequence[str]]) -> None:
-    """Streams documents to a folder that `Corpus.load` opens. corpus.json gets their sizes and a digest."""
-    content, count, tokens = hashlib.sha256(), 0, 0
+def read_words(folder: Path, expected: int) -> list[str]:
+    """The lines of a folder's words.txt."""
+    with storage.reading(folder):
+        words = (folder / "words.txt").read_text(encoding="utf-8").split("\n")
+        if len(words) != expected:
+            raise ValueError("words.txt is cut short")
+    return words
+
+
+def write_corpus(folder: Path, parts: Iterable[tuple[Corpus, Sequence[int]]]) -> None:
+    """Writes corpora, one after another, to a folder that `Corpus.load` opens. corpus.json gets sizes and a digest.
+
+    Each corpus comes with the sorted numbers of its documents that are to be left out.
+    """
+    word_ids = {word: number for number, word in enumerate(RESERVED_WORDS)}
+    content = hashlib.sha256()
+    documents = length = 0
     with (folder / "tokens.bin").open("wb") as file:
         file.write(_BOUNDARY_TOKEN.tobytes())
-        for ids in documents:
-            packed = ids.tobytes() + _BOUNDARY_TOKEN.tobytes()
-            file.write(packed)
-            content.update(packed)
-            count, tokens = count + 1, tokens + len(ids)
-    words = final_words()
-    listing = "\n".join(words).encode(errors="replace")
+        for corpus, left_out in parts:
+            new_ids = corpus.renumbering(word_ids)
+            for block in _kept_blocks(corpus, left_out):
+                tokens = new_ids.take(block)
+                file.write(tokens.data)
+                content.update(tokens.data)
+                length += len(tokens)
+            documents += len(corpus) - len(left_out)
+    listing = "\n".join(word_ids).encode(errors="replace")
     content.update(listing)
     (folder / "words.txt").write_bytes(listing)
-    about = {"documents": count, "tokens": tokens, "distinct": len(words), "digest": content.hexdigest()[:12]}
-    storage.write_record(folder / "corpus.json", about)
+    sizes = {"documents": documents, "tokens": length - documents, "distinct": len(word_ids)}
+    storage.write_record(folder / "corpus.json", sizes | {"digest": content.hexdigest()[:12]})
+
+
+def _kept_blocks(corpus: Corpus, left_out: Sequence[int]) -> Iterator[np.ndarray]:
+    for before, after in itertools.pairwise([-1, *left_out, len(corpus)]):
+        kept = corpus.span(before + 1, after)
+        for start in range(0, len(kept), _BLOCK_TOKENS):
+            yield kept[start : start + _BLOCK_TOKENS]

@@ -129,15 +129,15 @@ def of_dataset(path: Path, model: Model, cache_dir: Path) -> LearntStyle:
 
 
 def _read(path: Path) -> list[Passage]:
-    names = [name for name, _ in files.binary_files(path)]
+    names = [file.name for file in files.walk(path)]
     if len(names) > 1 and any("train" in (*name.parent.parts, name.stem) for name in names):
         return datasets.read_questions(path, "train")
     passages: list[Passage] = []
-    for name, stream in files.binary_files(path):
+    for file in files.walk(path):
         try:
-            passages += exam_from_bytes(stream.read(MOST_BYTES + 1), str(name)).passages
+            passages += exam_from_bytes(file.read(MOST_BYTES + 1), str(file.name)).passages
         except ClozeError as error:
-            progress.say(f"Passed over {name}: {error}")
+            progress.say(f"Passed over {file.name}: {error}")
     return passages
 
 

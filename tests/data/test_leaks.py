@@ -1,4 +1,6 @@
 import json
+import random
+import re
 import shutil
 from pathlib import Path
 
@@ -6,7 +8,7 @@ import numpy as np
 import pytest
 
 import cloze
-from cloze.data import overlap
+from cloze.data import leaks, overlap
 from cloze.data.catalog import Catalog
 from cloze.data.store import Store, describe_corpus
 from cloze.errors import ClozeError
@@ -14,7 +16,7 @@ from cloze.text.corpus import Corpus
 
 
 def test_both_measures_match_their_definitions(corpus_of, monkeypatch):
-    monkeypatch.setattr(overlap, "_BLOCK", 500)
+    monkeypatch.setattr(overlap, "_BLOCK_TOKENS", 500)
     rng = np.random.default_rng(0)
     passages = [rng.integers(300, size=rng.integers(1, 60)) for _ in range(30)]
     noisy = [
@@ -33,7 +35,7 @@ def test_both_measures_match_their_definitions(corpus_of, monkeypatch):
     similar = pairs(lambda a, b: len({*a} & {*b}) > 0.85 * len({*a, *b}))
     contained = pairs(lambda a, b: len(grams(a) & grams(b)) > max(0.3 * len(grams(b)), min(20, 0.8 * len(grams(b)))))
     assert set(overlap.similar_pairs(*corpora)) == similar
-    assert set(overlap.near_copies(*corpora)) == contained
+    assert set(leaks.find_copies(*corpora, "near_copy")) == contained
     assert similar != contained and all(20 < len(found) < len(noisy) for found in (similar, contained))
 
 
@@ -74,4 +76,93 @@ def test_a_truncated_cache_is_named(store):
 def test_a_sentence_leaks_only_if_nearly_all_of_it_is_there(corpus_of):
     sentence = "i do not think that it would be wise to open the window"
     novels = corpus_of("i do not think that it would be so . wise to open the window", f"he said {sentence} and left")
-    assert list(overlap.near_copies(novels, corpus_of(sentence))) == [(1, 0)]
+    assert leaks.find_copies(novels, corpus_of(sentence), "near_copy") == [(1, 0)]
+
+
+INNOCENT = ["A dog sat by the fire.", "Thank you.", "Nobody knew what the weather would do next week."]
+
+
+def sentences_of(text):
+    return re.split(r"(?<=[.?!]) +", text)
+
+
+def write_corpus(folder, name, texts):
+    (folder / f"{name}.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+
+
+def texts_of(folder):
+    corpus = Corpus.load(folder)
+    return sorted(" ".join(corpus.words[word] for word in document) for document in corpus.documents())
+
+
+@pytest.mark.parametrize("leak_filter", ["strict", "paper", "disjoint"])
+@pytest.mark.parametrize("sentences_in_record", [1, 2, 4, 1000])
+def test_a_passage_is_dropped_however_it_is_stored(store, tmp_path, leak_filter, sentences_in_record):
+    sentences = sentences_of(store.splits["test"][2].filled())
+    starts = range(0, len(sentences), sentences_in_record)
+    records = [" ".join(sentences[start : start + sentences_in_record]) for start in starts] + INNOCENT
+    random.Random(0).shuffle(records)
+    write_corpus(tmp_path, "scattered", records)
+    write_corpus(tmp_path, "innocent", INNOCENT)
+    assert texts_of(store.corpus("scattered", 0, leak_filter)) == texts_of(store.corpus("innocent", 0, leak_filter))
+    assert store.copied("test", ["scattered"]) == {2}
+
+
+STORY = [
+    "Ravi kept a small goat behind the old mill.",
+    "Every morning he fed it three figs from a tin.",
+    "His sister painted the shed purple last spring.",
+    "Why purple?",
+    "The neighbours called the animal Captain for fun.",
+    "In winter it slept beside the stove all night.",
+    "Nobody in the village ever chased it again.",
+]
+WHOLE = " ".join(STORY)
+RETOLD = " ".join(STORY[:5]) + " Then came floods, storms, wolves and several tax collectors."
+
+
+@pytest.mark.parametrize(
+    ("records", "similar", "near_copy"),
+    [
+        ([STORY[0], *INNOCENT], [], []),
+        ([" ".join(STORY[:5])], [], [0]),
+        (STORY[:5], [], range(5)),
+        ([WHOLE, RETOLD], [0], [0, 1]),
+        ([RETOLD, WHOLE, *STORY], range(1, 9), range(9)),
+        ([" ".join(STORY[:6]), STORY[6]], [0, 1], [0, 1]),
+        ([*STORY, *map(str.upper, STORY)], range(14), range(14)),
+        ([sentence.replace("Ravi", "Tom") for sentence in STORY], range(7), range(7)),
+        (sorted(set(WHOLE.split())), [], []),
+    ],
+    ids=["one", "most", "most apart", "retold", "all ways", "uneven", "twice", "edited", "word list"],
+)
+def test_fragments_are_judged_as_the_document_that_they_make(corpus_of, records, similar, near_copy):
+    for rule, expected in (("similar", similar), ("near_copy", near_copy)):
+        pairs = leaks.find_copies(corpus_of(*records), corpus_of(WHOLE), rule)
+        assert [document for document, _ in pairs] == list(expected), rule
+
+
+@pytest.mark.parametrize("rule", ["similar", "near_copy"])
+def test_a_dialogue_of_short_lines(corpus_of, rule):
+    lines = ["Hi, Tom.", "Who is it?", "Only me.", "Come in!", "Sit down."]
+    pairs = leaks.find_copies(corpus_of("Tom", "Go away.", *reversed(lines)), corpus_of(" ".join(lines)), rule)
+    assert [document for document, _ in pairs] == [2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("leak_filter", ["strict", "paper"])
+def test_further_tests_are_kept_out_of_all_training_text(store, tmp_path, leak_filter):
+    passage = store.splits["train"][0]
+    (tmp_path / "extra.jsonl").write_text((tmp_path / "exams" / "train.jsonl").read_text().splitlines()[0])
+    write_corpus(tmp_path, "scattered", sentences_of(passage.filled()) + INNOCENT)
+    with_extra = Store(store.catalog, "exams", also=["extra.jsonl"])
+    assert with_extra.digest == store.digest
+    assert passage in store.labelled(leak_filter)
+    assert with_extra.labelled(leak_filter) == store.labelled(leak_filter)[1:]
+    assert len(texts_of(with_extra.corpus("train", 0, leak_filter))) == len(with_extra.labelled(leak_filter))
+    assert len(texts_of(with_extra.corpus("scattered", 0, leak_filter))) == len(INNOCENT)
+
+
+def test_the_datasets_own_test_as_a_further_one_leaves_the_papers_filter_as_it_is(store):
+    twice = Store(store.catalog, "exams", also=["exams"])
+    assert twice.corpus("text", 0, "paper") == store.corpus("text", 0, "paper")
+    assert twice.labelled("paper") == store.labelled("paper")

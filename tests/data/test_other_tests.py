@@ -56,7 +56,7 @@ def test_completions_become_questions():
         "A ___.\t5\thive\tNo Response\tbee\tnest\twasp\t.4\t.3\t.15\t.1\t.05",
         "B ___.\t2\tx\ty\t\t\t\t.6\t.4\t\t\t",
     ]
-    (passage,) = completions.parse("\n".join([completions.HEADER + "\t".join(header), *rows]), "")
+    (passage,) = completions.parse("\n".join([completions.HEADER + "\t".join(header), *rows]).encode(), "")
     (blank,) = passage.blanks
     assert dict(zip(blank.options, blank.shares, strict=True)) == {"hive": 0.4, "bee": 0.15, "nest": 0.1, "wasp": 0.05}
     assert passage.filled() == "A hive."
