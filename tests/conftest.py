@@ -1,6 +1,7 @@
 import http.server
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from cloze.__main__ import main as cloze_main
 from cloze.data import datasets
 from cloze.tensorflow_setup import import_tensorflow
 from cloze.text.corpus import Corpus, join
@@ -116,3 +118,38 @@ def server():
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         yield state
         httpd.shutdown()
+
+
+@pytest.fixture
+def call(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, which saves its start-up, in an empty folder and with a cache of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["cloze", *map(str, arguments)])
+        capsys.readouterr()
+        message = ""
+        try:
+            cloze_main()
+        except SystemExit as stop:
+            message = str(stop.code)
+        out, err = capsys.readouterr()
+        assert bool(message) == fails, message or err
+        return types.SimpleNamespace(out=out, err=err + message)
+
+    run.rows = lambda name="runs/results.json": Cloze.rows(tmp_path / name)
+    return run
+
+
+@pytest.fixture(scope="session")
+def code_blocks():
+    """The fenced blocks of a page of the docs that are in one language."""
+
+    def read(page, language):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        return re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+
+    return read
