@@ -20,7 +20,7 @@ def try_perspective(name: str, settings: Mapping[str, Any], kernels: Kernels) ->
         "states": np.ones((_BATCH, _WINDOW, 2 * units), np.float32),
         "mask": np.ones((_BATCH, _WINDOW), bool),
         "positions": np.ones((_BATCH, _BLANKS), np.int32),
-        "candidates": np.ones((_BATCH, _BLANKS, _OPTIONS, units), np.float32),
+        "candidates": np.ones((_BATCH, _BLANKS, _OPTIONS, settings["candidate_units"] or units), np.float32),
         "counts": np.ones((_BATCH, _BLANKS, _OPTIONS, len(CONTEXTS)), np.float32),
         "words": np.ones((_BATCH, _WINDOW), np.int32),
         "options": np.ones((_BATCH, _BLANKS, _OPTIONS, _OPTION_WORDS), np.int32),

@@ -23,7 +23,7 @@ class TrainingState:
 
 
 class Checkpoint:
-    """The weights, Adam's moments, the dropout's seeds, the TrainingState, and the weights that validated best."""
+    """The weights, their average, those that validated best, Adam's moments, dropout's seeds and the TrainingState."""
 
     def __init__(self, path: Path, stepper: Stepper) -> None:
         self.path = path
@@ -36,6 +36,7 @@ class Checkpoint:
         self._variables: dict[str, keras.Variable] = {
             **self._weights,
             **{f"optimizer.{number}": variable for number, variable in enumerate(stepper.optimizer.variables)},
+            **{f"average.{name}": average for name, average in stepper.average.averages.items()},
             **{f"seed.{number}": variable for number, variable in enumerate(seeds)},
         }
         self._best: dict[str, np.ndarray] = {}

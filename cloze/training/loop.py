@@ -116,8 +116,9 @@ class _Loop:
 
     def _validate(self) -> None:
         if self.is_chief:
-            figures = self.validate()
-            self.checkpoint.note_accuracy(figures["accuracy"])
+            with self.stepper.average.in_network():
+                figures = self.validate()
+                self.checkpoint.note_accuracy(figures["accuracy"])
             board.scalars("validation", figures, self.state.step)
 
     def _save(self) -> None:

@@ -20,6 +20,9 @@ class Schedule(Settings):
     learning_rates: tuple[float, ...] = setting((1e-3, 1e-4, 1e-5), "The optimizer's rate in each phase.", least=0)
     rate_boundaries: tuple[int, ...] = setting((15_000, 50_000), "The steps after which the rate changes.", least=1)
     clip_norm: float = setting(5.0, "Largest L2 norm of the whole gradient.", least=1e-6)
+    average_decay: float = setting(
+        0.0, "Decay of a moving average of the weights, which is validated and kept; 0 for none.", least=0, most=1
+    )
     validate_every: int = setting(1000, "Steps between validations, each of which saves a checkpoint.", least=1)
     seed: int = setting(0, "Seed of everything that is drawn at random.", least=0, most=2**31 - 1)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
+from cloze.training.average import WeightAverage
 from cloze.training.devices import Devices
 from cloze.training.gpus import visible_gpus
 from cloze.training.settings import Schedule
@@ -56,6 +57,7 @@ class Stepper:
         with devices.strategy.scope():
             self.optimizer = self._new_optimizer()
             self.optimizer.build(task.network.trainable_variables)
+        self.average = WeightAverage(task.network, schedule.average_decay)
         # Compiled, the update is a few loops and not hundreds of ops. It cannot be if it must reach other devices.
         on_one_cpu = devices.replicas == 1 and not devices.many_workers and not visible_gpus()
         self._update = self._apply
@@ -85,7 +87,9 @@ class Stepper:
     def _step(self, batches: Iterator[Batch]) -> tf.Tensor:
         """Returns the loss, the gradient's norm before clipping, the questions seen and the right answers."""
         strategy = self.devices.strategy
-        return strategy.reduce("SUM", strategy.run(self._replica_step, (next(batches),)), axis=None)
+        figures = strategy.run(self._replica_step, (next(batches),))
+        self.average.update(self.optimizer.iterations.value)
+        return strategy.reduce("SUM", figures, axis=None)
 
     def _replica_step(self, batch: Batch) -> tf.Tensor:
         replicas = self.devices.replicas

@@ -22,7 +22,7 @@ class Perspective(MaskedLayer):
         states      h_i, (batch, window, 2 * hidden_units); zero at the padding
         mask        bool, (batch, window); false at the padding
         positions   int32, (batch, blanks): where the blanks are
-        candidates  u_i, (batch, blanks, options, hidden_units)
+        candidates  u_i, (batch, blanks, options, candidate_units or hidden_units)
         counts      (batch, blanks, options, 15): the n-grams that cover each option
         words       int32, (batch, window): rows of the embedding
         options     int32, (batch, blanks, options, words): the same, padded with 0

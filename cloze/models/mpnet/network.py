@@ -7,6 +7,7 @@ from keras import ops
 from cloze.layers import GatedPointer, WordEmbedding, perspectives
 from cloze.layers.kernels.stock import Kernels
 from cloze.layers.masks import padding_mask
+from cloze.models.mpnet.initial_weights import match_candidates_to_context
 from cloze.models.mpnet.settings import Network
 from cloze.ngrams.index import CONTEXTS
 
@@ -28,7 +29,8 @@ def build(settings: Network, vectors: np.ndarray, kernels: Kernels) -> keras.Mod
     # Input layer
     embed = WordEmbedding.from_vectors(vectors, settings.tuned_words)
     states = kernels.encode_context(embed, words, settings.hidden_units, settings.dropout)  # h_i, Eq 1
-    candidates = kernels.encode_candidates(embed, options, settings.hidden_units)  # u_i
+    candidate_units = settings.candidate_units or settings.hidden_units
+    candidates = kernels.encode_candidates(embed, options, candidate_units)  # u_i
 
     # Multi-perspective aggregation layer
     tensors = inputs | {"states": states, "mask": padding_mask(words), "candidates": candidates}
@@ -49,4 +51,8 @@ def build(settings: Network, vectors: np.ndarray, kernels: Kernels) -> keras.Mod
     # Output layer: Eq 3 and 4
     pointer = kernels.layer(GatedPointer, settings.initial_scale, name="pointer")
     logits = pointer(context, candidates, padding_mask(options[..., 0]))
-    return keras.Model(inputs, logits, name="mpnet")
+
+    network = keras.Model(inputs, logits, name="mpnet")
+    if settings.initial_weights == "matched":
+        match_candidates_to_context(network)
+    return network

@@ -23,12 +23,18 @@ class Network(Settings):
     )
     window: int = setting(80, "Tokens of context, centred on the blank.", least=9, most=4096)
     tuned_words: int = setting(1000, "Words whose vectors are tuned: the commonest.", least=0, shapes_weights=True)
-    hidden_units: int = setting(128, "Units of each GRU.", least=1, shapes_weights=True)
+    hidden_units: int = setting(128, "Units of each direction of the BiGRU.", least=1, shapes_weights=True)
+    candidate_units: int = setting(0, "Units of the candidate GRU; 0 for --hidden_units.", least=0, shapes_weights=True)
     filters: int = setting(128, "Filters of each convolution.", least=1, shapes_weights=True)
     filter_width: int = setting(3, "Width of each convolution.", least=1, shapes_weights=True)
     dilation_rates: tuple[int, ...] = setting((1, 3, 1, 3), "One convolution for each.", least=1, shapes_weights=True)
     dropout: float = setting(0.5, "Dropout on the output of the BiGRU.", least=0, most=0.99)
     initial_scale: float = setting(1.0, "Multiplies Keras' first values of W_o and of the last batch norm.", least=1e-6)
+    initial_weights: str = setting(
+        "keras",
+        "How the GRUs and W_ar start: by Keras' defaults, or matched, so that an option attends to its own word.",
+        choices=("keras", "matched"),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
