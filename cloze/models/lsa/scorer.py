@@ -13,7 +13,7 @@ from cloze.text.vocabulary import Vocabulary, rarity
 
 _REACH = 40  # tokens on each side
 _COMMON = 100  # a word of this rank has half the weight of a rare one
-_SHARPNESS = 22.0  # turns a mean cosine into a logit, and changes no answer; scripts/fit_evidence_weights.py
+SHARPNESS = 22.0  # turns a mean cosine into a logit, and changes no answer; scripts/fit_evidence_weights.py
 
 
 class LSA:
@@ -34,7 +34,7 @@ class LSA:
         scores = []
         for left, options, right in questions.fillings(_REACH, _REACH):
             context = mean(np.append(left, right))
-            scores.append(softmax([_SHARPNESS * float(mean(option) @ context) for option in options]))
+            scores.append(softmax([SHARPNESS * float(mean(option) @ context) for option in options]))
         return scores
 
 

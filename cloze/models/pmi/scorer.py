@@ -22,8 +22,8 @@ _DISTANCES = np.abs(np.arange(-_REACH, _REACH + 1))
 _DECAYS = np.exp(-_DISTANCES[:, None] / [4, 15, 100], dtype=np.float32)
 _SENTENCE = 12  # tokens
 # scripts/fit_evidence_weights.py fits these two.
-_NEAR_WEIGHT = 2.6
-_FAR_WEIGHT = 1.8  # of the mean at the middle scale
+NEAR_WEIGHT = 2.6
+FAR_WEIGHT = 1.8  # of the mean at the middle scale
 _BLOCK = 512  # questions
 
 
@@ -63,7 +63,7 @@ class PMI:
         total_weights = (words >= COMMON) @ _DECAYS + 0.5
         means = far @ _DECAYS / total_weights
         peaks = far.clip(0) ** 2 @ _DECAYS / total_weights
-        logits = _NEAR_WEIGHT * near.mean(-1) + _FAR_WEIGHT * means[..., 1]
+        logits = NEAR_WEIGHT * near.mean(-1) + FAR_WEIGHT * means[..., 1]
         return np.dstack([logits, near, means, peaks, far[..., _DISTANCES <= _SENTENCE].max(-1), far.max(-1)])
 
 
