@@ -9,6 +9,8 @@ from cloze.tensorflow_setup import import_tensorflow
 
 PARTS = {
     "networks": "networks:measure",
+    "marking": "teaching:measure_marking",
+    "export": "teaching:measure_export",
     "tokenising": "text:measure_tokenising",
     "index": "text:measure_index",
 }
