@@ -44,7 +44,7 @@ def find_copies(corpus: Corpus, passages: Corpus, rule: str) -> list[Pair]:
     if not len(passages):
         return []
     passage_words = [passages.hashes[ids] for ids in passages.documents()]
-    near_copies, fragments = _sharing_grams(corpus, passage_words)
+    near_copies, fragments = _near_copies_and_fragments(corpus, passage_words)
     pairs = set(overlap.similar_pairs(corpus, passages) if rule == "similar" else near_copies)
     short_fragments = _short_fragments(corpus, passage_words)
     for passage in fragments.keys() | short_fragments.keys():
@@ -54,10 +54,12 @@ def find_copies(corpus: Corpus, passages: Corpus, rule: str) -> list[Pair]:
     return sorted(pairs)
 
 
-def _sharing_grams(corpus: Corpus, passage_words: Sequence[np.ndarray]) -> tuple[list[Pair], dict[int, list[int]]]:
+def _near_copies_and_fragments(
+    corpus: Corpus, passage_words: Sequence[np.ndarray]
+) -> tuple[list[Pair], dict[int, list[int]]]:
     """In one pass: the documents that are near-copies by themselves, and each passage's fragments."""
-    probes = [np.unique(overlap.ngram_hashes(words, GRAM)) for words in passage_words]
-    limits = overlap.near_copy_limit(np.array([len(probe) for probe in probes]))
+    passage_grams = [np.unique(overlap.gram_hashes(words)) for words in passage_words]
+    limits = overlap.near_copy_limit(np.array([len(grams) for grams in passage_grams]))
     document_grams = np.diff(corpus.boundaries) - GRAM
 
     def is_near_copy(passage: np.ndarray | int, shared: np.ndarray | int) -> np.ndarray:
@@ -71,7 +73,7 @@ def _sharing_grams(corpus: Corpus, passage_words: Sequence[np.ndarray]) -> tuple
 
     near_copies = []
     fragments = collections.defaultdict(list)
-    for document, passage, shared in overlap.sharing(corpus, probes, GRAM, is_either):
+    for document, passage, shared in overlap.sharing_grams(corpus, passage_grams, is_either):
         if is_near_copy(passage, shared):
             near_copies.append((document, passage))
         if is_fragment(document, shared):
@@ -81,11 +83,11 @@ def _sharing_grams(corpus: Corpus, passage_words: Sequence[np.ndarray]) -> tuple
 
 def _long_fragments(corpus: Corpus, documents: Sequence[int], passage_words: np.ndarray) -> Iterator[_Fragment]:
     places_of_gram = collections.defaultdict(list)
-    for start, gram in enumerate(overlap.ngram_hashes(passage_words, GRAM).tolist()):
+    for start, gram in enumerate(overlap.gram_hashes(passage_words).tolist()):
         places_of_gram[gram] += range(start, start + GRAM)
     for document in documents:
         words = corpus.hashes[corpus[document]]
-        grams = overlap.ngram_hashes(words, GRAM).tolist()
+        grams = overlap.gram_hashes(words).tolist()
         shared = [gram for gram in grams if gram in places_of_gram]
         places = frozenset(place for gram in shared for place in places_of_gram[gram])
         yield _Fragment(document, tuple(words.tolist()), places, is_verbatim=len(shared) == len(grams))
@@ -150,6 +152,6 @@ def _is_copy(fragments: Sequence[_Fragment], places: set[int], passage_words: np
     if rule == "similar":
         words = {word for fragment in fragments for word in fragment.words}
         return overlap.are_similar(words, set(passage_words.tolist()))
-    grams = overlap.ngram_hashes(passage_words, GRAM).tolist()
+    grams = overlap.gram_hashes(passage_words).tolist()
     held = {gram for start, gram in enumerate(grams) if places.issuperset(range(start, start + GRAM))}
     return len(places) == len(passage_words) or bool(len(held) > overlap.near_copy_limit(len(set(grams))))
