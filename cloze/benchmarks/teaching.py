@@ -44,7 +44,7 @@ def measure_marking(setup: Setup) -> list[Figure]:
         for suffix, content in (("csv", spreadsheets.as_csv(rows)), ("xlsx", spreadsheets.as_workbook({"1": rows}))):
             sheet = Path(folder) / f"class.{suffix}"
             sheet.write_bytes(content)
-            ways = {
+            ways: dict[str, Callable[[], object]] = {
                 "Python": functools.partial(_mark, exam, sheet),
                 "command": functools.partial(_run, "mark", exam, f"--pupils={sheet}", "--format=csv", "--nocheck"),
                 "page": functools.partial(_page(), "/marks", {"text": exam.read_text("utf-8")}, sheet),

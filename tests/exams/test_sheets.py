@@ -3,6 +3,7 @@
 
 import csv
 import io
+import zipfile
 
 import hypothesis
 import pytest
@@ -213,6 +214,25 @@ LAYOUTS = {
         ",% correct,67%,67%,33%,33%,\r\n,How many got it right,2,2,1,1,\r\n,Most common answer,A,B,C,A,\r\nPrinted 4/1/2027"
     ),
     "Chinese": "序号,姓名,第1题,第2题,第3题,第4题,总分\n,答案,A,B,C,D,\n1,Ann Lee,A,B,C,D,4\n2,Bo Chen,A,B,D,A,2\n3,Cy Diaz,B,A,,A,0",
+    "microsoft forms with one title for all": table(
+        ["ID", "Email", "Name", "Name2", "Choose the correct answer", *numbered("Choose the correct answer{}")[1:]],
+        lambda name, letters: ["1", "anonymous", "", name, *bubbles(letters)],
+    ),
+    "headings with their points": table(
+        ["Name", "Full name (first and last)", *numbered("Question {} (1 point)")],
+        lambda name, letters: ["", name, *bubbles(letters)],
+    ),
+    "headings with the part's number": table(
+        ["Name", *numbered("Test 2 Q{}")[::-1]], lambda name, letters: [name, *bubbles(letters)[::-1]]
+    ),
+    "a quiz game's overview": [
+        ["#", "Question", "Question Type", "Question Accuracy", "Correct", *(name for name, _ in CLASS)],
+        *zip(
+            "1234", TITLES, ["Multiple Choice"] * 4, ["67%"] * 4, "2211", *(texts(row) for _, row in CLASS), strict=True
+        ),
+    ],
+    "typed list": "Ann Lee: ABCD\nBo Chen ABDA\n\nCy Diaz     BA-A",
+    "noughts for no answer": "Name,1,2,3,4\nMs Roy (key),A,B,C,D\nAnn Lee,A,B,C,D\nBo Chen,A,B,D,A\nClass 7E\nCy Diaz,B,A,0,A",
     "header repeated": "Name,1,2,3,4\nAnn Lee,A,B,C,D\nBo Chen,A,B,D,A\nName,1,2,3,4\nCy Diaz,B,A,,A",
 }
 
@@ -263,7 +283,16 @@ def test_a_register_number_does_not_turn_the_sheet_on_its_side():
 
 def test_the_exams_own_numbers_are_picked_from_a_whole_papers_sheet():
     rows = [["Name", *range(1, 9)], ["Ann", *"DDCABDAD"]]
-    assert letters_of(read(rows, exam(first=3))) == [("Ann", "CABD")]
+    for sheet in (read(rows, exam(first=3)), read("Name,Answers\nAnn,DDCABDAD", exam(first=3))):
+        assert letters_of(sheet) == [("Ann", "CABD")]
+        assert sheet.notes == ("Not marked, as the exam lacks them: 4 more of the sheet's questions.",)
+
+
+def test_a_forms_download_needs_no_unzipping():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("Quiz.csv", as_csv(LAYOUTS["google quiz"]))
+    assert letters_of(read(file.getvalue())) == CLASS
 
 
 def test_no_pupil_is_dropped_or_merged():
@@ -331,6 +360,7 @@ def test_passages_that_each_count_from_one(header):
         ("Name,Answers\nP,ABCD\nQ,ABD", "row 3: 'ABD' has 3 answers, and should have 4"),
         ("Name,1,2,3,4\nKey A,A,B,C,D\nKey B,D,C,B,A\nP,A,B,C,D", "several versions"),
         ("Name,1,2,3,4\nP,red,green,blue,pink\nQ,red,red,blue,grey", "does not hold this exam's options"),
+        ("Name,Q1,Q2,Q3,Q4\nP,0,1,2,3\nQ,3,2,2,1", "row 2: '0' is not an option"),
         ("Name,1,2,3,4\n", "no pupil's answers"),
         ("", "no pupil's answers"),
     ],

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import functools
 import re
+import string
 
 from cloze.exams.sheets.responses import clean
 
@@ -25,6 +26,10 @@ class Heading:
     number: int | None = None
     series: str = ""
     """The heading without its number, which the columns of one kind share: "stu#" for Stu1, Stu2 and so on."""
+
+
+PART = "part"
+"""The series of the columns that are made by splitting cells."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -49,17 +54,20 @@ _CONTEXT = _words(
     "quiz test exam class section group period form set stream room house teacher school course version"
     " file date timestamp state gender sex level attempt rank 班级"
 )
-_KEY_LABEL = _words("key answer answers solution solutions master 答案 正确答案 标准答案 参考答案")
-_SUMMARY_LABEL = _words(
-    "total totals sum average avg mean median mode correct incorrect right wrong percent percentage % count"
-    " difficulty discrimination facility points marks score scoring possible common popular deviation stdev"
-    " maximum minimum highest lowest class group period section remarks comment comments notes feedback topic skill"
-    " 合计 总计 平均 平均分 正确率 得分率"
+_KEY_HEADING = _KEY | RESPONSE | QUESTION | _words("pri option the for to s")
+_KEY_LABEL = _words(
+    "key answer answers solution solutions master lösung clave gabarito corrigé 答案 正确答案 标准答案 参考答案"
+)
+_SUMMARY_LABEL = QUESTION | _words(
+    "total totals sum average avg mean median mode correct incorrect right wrong percent percentage % count accuracy"
+    " difficulty discrimination facility points marks score scoring possible common popular deviation stdev maximum"
+    " minimum highest lowest unattempted unanswered class group period section remarks comment comments notes feedback"
+    " topic skill 合计 总计 总分 平均 平均分 正确率 得分率"
 )
 _LABEL_FILLER = _words(
-    "the of per by for out no number n most overall official model sheet row teacher teachers s version a b c d"
-    " question questions item standard std max min rate pupils students all"
-)
+    "the of per by for out no number most overall official model sheet row teacher teachers version standard std max"
+    " min rate pupils students all type text time mm ss"
+) | frozenset(string.ascii_lowercase)
 
 _SHORT = 4  # words. A longer heading is a question's title, and its words say nothing about the column.
 _GAP = re.compile(r"_{2,}|\.{3,}")
@@ -67,7 +75,8 @@ _AFFIX = re.compile(r"^(\w+) [-–] |[\[(] ?([^\W\d]+) ?[\])]$")
 _NUMBER = r"(\d{1,6})(?:\.0)?"
 _NUMBERED_TITLE = re.compile(rf"(?:(?:question|q|item|blank|gap|no)[ ._-]*|[#(\[])?{_NUMBER}(?!\w|[/:.-]\d)")
 _NUMBER_IN_TITLE = re.compile(r"_ ?\(?(\d{1,6})\)? ?_|\((\d{1,6})\) ?[_.]|\[\D{0,10}(\d{1,6})\W{0,3}\]$")
-_NUMBERED_LABEL = re.compile(rf"(\D*){_NUMBER}(?![/:.-]?\d)(.*)")
+_NUMBERED_LABEL = re.compile(rf"(\D*|\D+\d{{1,2}}\D+){_NUMBER}(?![/:.-]?\d)((?:[.):] .*|\D*))")
+_WORTH = re.compile(r" ?(?:[(\[][\d.,]+ ?(?:points?|pts?|marks?)[)\]]| /[\d.,]+)$")
 
 
 def words_of(text: str) -> list[str]:
@@ -78,13 +87,14 @@ def words_of(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=2**12)
 def heading_of(cell: str) -> Heading:
-    text = clean(cell)
-    words = words_of(cell)
+    text = _WORTH.sub("", clean(cell))
+    words = words_of(cell if text == clean(cell) else text)
     affixes = {word for match in _AFFIX.finditer(text) for word in match.groups() if word}
     if affixes & _MARKS:  # "Points - ..." in Microsoft Forms, "... [Score]" in Google Forms
         return Heading(text, Role.OTHER)
     if len(words) > _SHORT or _GAP.search(text):
-        asks_for_name = not _GAP.search(text) and "your" in words and bool(_NAME & set(words))
+        opening = words if "your" in words else words[:2]
+        asks_for_name = not _GAP.search(text) and bool(_NAME & set(opening))
         return Heading(text, Role.NAME if asks_for_name else Role.ANSWERS, _number_of_title(text))
 
     numbered = _NUMBERED_LABEL.fullmatch(text)
@@ -105,9 +115,16 @@ def _number_of_title(text: str) -> int | None:
 
 
 def _role_of_numbered(words: set[str]) -> Role:
-    if words & (_MARKS | _CONTEXT | _IDENTIFIER):
+    if words & (_MARKS | _IDENTIFIER) or (words & _CONTEXT and not words & QUESTION):
         return Role.OTHER
-    return Role.KEY if words & _KEY else Role.ANSWERS
+    if words & _NAME:  # Microsoft Forms numbers a heading that it has used before
+        return Role.NAME
+    return _key_or_answers(words)
+
+
+def _key_or_answers(words: set[str]) -> Role:
+    """A form's "Choose the right word" holds answers, though "Right answer" does not."""
+    return Role.KEY if words & _KEY and words <= _KEY_HEADING else Role.ANSWERS
 
 
 def _role_of_unnumbered(words: set[str]) -> Role:
@@ -123,7 +140,7 @@ def _role_of_unnumbered(words: set[str]) -> Role:
         return Role.NAME if {"first", "last"} <= words else Role.NAME_PART
     if words & _NAME or (words and words <= PERSON):
         return Role.NAME
-    return Role.KEY if words & _KEY else Role.ANSWERS
+    return _key_or_answers(words)
 
 
 def names_a_person(heading: Heading) -> bool:
@@ -144,7 +161,8 @@ def is_key_label(label: str) -> bool:
     if words in ({"correct"}, {"right"}, {"teacher"}):
         return True
     is_key = bool(words & _KEY_LABEL) and words <= _KEY_LABEL | _LABEL_FILLER | {"correct", "right"}
-    return is_key or words_of(label)[:2] == ["answer", "key"]
+    is_key = is_key and words.isdisjoint({"no", "number", "of"})
+    return is_key or re.search(r"answer key|\(key\)", clean(label)) is not None
 
 
 def is_summary_label(label: str) -> bool:

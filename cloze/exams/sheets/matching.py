@@ -90,7 +90,7 @@ class Matcher:
         match = self._with_numbers(table, by_number, numbers)
         positions = list(range(1, len(numbers) + 1))
         if numbers == positions or (match.evidence and match.fit > Fit.POSSIBLE):
-            return match
+            return dataclasses.replace(match, note=self._note_on_others(by_number, numbers))
 
         # A printed form may have more places than the exam uses, but they must be empty.
         beyond = [column for column in by_number[len(numbers) + 1] if column.filled_counts]
@@ -99,6 +99,14 @@ class Matcher:
         note = f"The sheet's questions 1 to {len(numbers)} were taken as {self.labels[0]} to {self.labels[-1]}."
         counted = dataclasses.replace(self._with_numbers(table, by_number, positions), note=note)
         return counted if counted.evidence and (not match.evidence or counted.fit > match.fit) else match
+
+    def _note_on_others(self, by_number: dict[int | None, list[Column]], numbers: list[int]) -> str:
+        others = [
+            number
+            for number in by_number.keys() - {None, *numbers}
+            if any(_fit(column, self.questions[0]) is Fit.GOOD for column in by_number[number])
+        ]
+        return f"Not marked, as the exam lacks them: {len(others)} more of the sheet's questions." if others else ""
 
     def _with_numbers(self, table: Table, by_number: dict[int | None, list[Column]], numbers: list[int]) -> Match:
         varied_series = {
@@ -181,7 +189,8 @@ class Matcher:
         """Whether the headings use the exam's own numbers, but not as their order would."""
         numbers = [question.blank.number for question in self.questions]
         headed = [column.heading.number if column.heading.series else None for column in columns]
-        return headed != numbers and not set(headed).isdisjoint(numbers)
+        differ = any(heading not in (None, number) for heading, number in zip(headed, numbers, strict=True))
+        return differ and not set(headed).isdisjoint(numbers)
 
 
 def _fit(column: Column | None, question: Question) -> Fit:
@@ -204,7 +213,7 @@ def _fit(column: Column | None, question: Question) -> Fit:
 
 
 def _holds_options(column: Column, options: frozenset[str]) -> bool:
-    is_string_part = column.heading.series == "part"
+    is_string_part = column.heading.series == headings.PART
     counts = [count for cell, count in column.filled_counts.items() if responses.clean(cell) in options]
     written = sum(count for cell, count in column.filled_counts.items() if not responses.is_figure(cell))
     return is_string_part or (bool(counts) and 2 * sum(counts) >= written)

@@ -5,7 +5,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from cloze import storage
 from cloze.errors import ClozeError
+from cloze.exams.formats import files
 from cloze.exams.formats.cells import Sheet, sheets_of
 from cloze.exams.read import load_bytes
 from cloze.exams.sheets import headings, reshaping, responses, rows, tables
@@ -39,7 +41,7 @@ def sheet_from_bytes(content: bytes, name: str, passages: Sequence[Passage]) -> 
     matcher = Matcher(passages)
     classes: dict[str, AnswerSheet] = {}
     refusals: dict[str, str] = {}
-    sheets = [sheet for sheet in sheets_of(content, name) if tables.rows_of(sheet.rows)]
+    sheets = [sheet for sheet in sheets_of(_unzipped(content, name), name) if tables.rows_of(sheet.rows)]
     for sheet in sheets:
         try:
             classes[sheet.name] = _read(sheet, matcher)
@@ -55,6 +57,18 @@ def sheet_from_bytes(content: bytes, name: str, passages: Sequence[Passage]) -> 
     merged = _merged(classes)
     notes = [f"The sheet {title!r} was not read: it {problem}." for title, problem in refusals.items()]
     return dataclasses.replace(merged, notes=(*merged.notes, *notes, *rows.repeated_names(merged.pupils)))
+
+
+def _unzipped(content: bytes, name: str) -> bytes:
+    """Google Forms downloads its CSV file inside a zip file."""
+    if not content.startswith(files.ZIP_SIGNATURE):
+        return content
+    archive = files.open_archive(content, name)
+    members = archive.namelist()
+    if len(members) != 1 or not members[0].lower().endswith(".csv"):
+        return content
+    with storage.reading(name):
+        return archive.read(members[0])
 
 
 def _read(sheet: Sheet, matcher: Matcher) -> AnswerSheet:
@@ -80,8 +94,9 @@ def _read(sheet: Sheet, matcher: Matcher) -> AnswerSheet:
 def _tables(sheet: Sheet, passages: Sequence[Passage]) -> Iterator[Table]:
     """Each way in which the sheet might be meant, the commonest first."""
     blanks = blanks_of(passages)
+    cells = tables.with_lines_cut(sheet.rows)
     for lines_of in (tables.rows_of, tables.columns_of):
-        table = tables.table_of(lines_of(sheet.rows), blanks)
+        table = tables.table_of(lines_of(cells), blanks)
         yield table
         yield from filter(None, [reshaping.unpacked(table, passages), reshaping.pivoted(table)])
 

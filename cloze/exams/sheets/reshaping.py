@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from cloze.exams.sheets import headings, responses
-from cloze.exams.sheets.headings import Heading, Role
+from cloze.exams.sheets.headings import PART, Heading, Role
 from cloze.exams.sheets.responses import Question
 from cloze.exams.sheets.tables import Column, Table
 from cloze.passage import LETTERS, Passage, blanks_of
@@ -15,6 +15,7 @@ _MOODLE_PART = re.compile(r"(?:^|; )[^\W\d]+ \d{1,3} ?:(?: |$|(?=;))")
 _MOODLE_DRAGGED = re.compile(r"\{([^{}]*)\}")
 _NUMBERED_LETTERS = re.compile(r"(\d{1,4})(?: ?[-–~] ?\d{1,4})? ?[-.:)=]? ?([a-z]+)[ ,;]*")
 _STRING_ITEM = re.compile(r"\([a-z]+\)|\[[a-z]+\]|.")
+_LONGEST_PAPER = 300  # questions
 _SKIPPED = "-–_.*?x0 "
 
 
@@ -23,6 +24,9 @@ def unpacked(table: Table, passages: Sequence[Passage]) -> Table | None:
     splitter = _Splitter(passages)
     columns: list[Column] = []
     faults = list(table.faults)
+    # A string that is longer than the exam may answer the whole paper, of which the exam is a part.
+    numbers = [blank.number for blank in blanks_of(passages)]
+    whole_paper = range(max(numbers), _LONGEST_PAPER if max(numbers) > len(numbers) else 0)
     for column in table.columns:
         width = splitter.width(column) if column.heading.role in (Role.ANSWERS, Role.KEY) else 0
         if width < 2:
@@ -37,8 +41,9 @@ def unpacked(table: Table, passages: Sequence[Passage]) -> Table | None:
                     " Write - for a question that was skipped"
                 )
         padded = {cell: (answers + [""] * width)[:width] for cell, answers in parts.items()}
-        heading = Heading("", column.heading.role, series=column.heading.series or "part")
-        columns += [Column(heading, cells) for cells in zip(*(padded[cell] for cell in column.cells), strict=True)]
+        for number, cells in enumerate(zip(*(padded[cell] for cell in column.cells), strict=True), 1):
+            heading = Heading("", column.heading.role, number if width in whole_paper else None, PART)
+            columns.append(Column(heading, cells))
     return Table(columns, table.places, faults) if len(columns) > len(table.columns) else None
 
 
@@ -121,7 +126,7 @@ class _Splitter:
             return None
         if re.fullmatch(r"[a-z](?:-[a-z])+", text) and len(text) != self._blank_count:
             return text.split("-")
-        return ["" if item == "0" else item for item in _STRING_ITEM.findall(text)]
+        return _STRING_ITEM.findall(text)
 
     def _placed(self, texts: list[str], width: int) -> list[str] | None:
         """Canvas leaves skipped answers out of its list. The others go where they are options, if that is clear."""

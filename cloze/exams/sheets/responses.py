@@ -10,7 +10,7 @@ from cloze.passage import LETTERS, NO_WORD, Blank
 
 _TYPOGRAPHY = str.maketrans("‘’`´“”、", "''''\"\".", "\u200b\u200e\u200f\ufeff")
 _NO_ANSWER = re.compile(
-    r"[-–—?*._/\\ ]*|x|[(\[<]?(?:#?n/?a|nan|null|none|blank|empty|abs\.?|absent|skip(?:ped)?|omit(?:ted)?"
+    r"[-–—?*._/\\ ]*|x|0|[(\[<]?(?:#?n/?a|nan|null|none|blank|empty|abs\.?|absent|skip(?:ped)?|omit(?:ted)?"
     r"|no (?:answer|response)(?: given| provided)?|(?:not |un)(?:answered|attempted)|未作?答|缺考)[)\]>]?"
 )
 _LABELLED = re.compile(r"(?:option |choice )?[(\[]?([a-z]|\d\d?(?!\.\d))(?: ?[.):\]] ?| [-–] | |$)(.*)")

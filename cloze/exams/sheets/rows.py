@@ -129,7 +129,8 @@ class RowReader:
 
     def _require_readable(self, place: str, cells: Sequence[str], answers: Sequence[Response]) -> None:
         for label, cell, answer in zip(self._matcher.labels, cells, answers, strict=True):
-            if not answer.is_readable:
+            is_counted_from_zero = self._is_in_numbers and cell.strip() == "0"  # or it may mean no answer
+            if not answer.is_readable or is_counted_from_zero:
                 raise ClozeError(
                     f"{place}: {cell.strip()[:40]!r} is not an option of question {label}."
                     " Correct it, or empty the cell to count it as wrong"
@@ -169,7 +170,7 @@ def _names(table: Table, others: Sequence[Column]) -> tuple[list[str], list[str]
         joined, whole = [" ".join(cells) for cells in zip(*(column.cells for column in columns), strict=True)], []
     sources = [*whole, joined] if joined else whole
     identifiers = [column.cells for column in table.with_role(Role.IDENTIFIER) if not _counts_rows(column)]
-    if not sources:
+    if not any(cell.strip() for cells in sources for cell in cells):
         sources = [column.cells for column in others if _looks_like_names(column)][:1]
     if not sources and not identifiers:
         identifiers = [column.cells for column in others[:1] if not any(map(_DATE_OR_TIME.search, column.cells))]

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import functools
 import itertools
+import re
 from collections.abc import Sequence
 
 from cloze.errors import ClozeError
@@ -13,6 +14,7 @@ from cloze.exams.sheets.headings import Heading, Role
 from cloze.passage import Blank
 
 _HEADER_WITHIN = 30  # rows that are not empty
+_GAP_IN_LINE = re.compile(r" {2,}|: +")
 
 Line = tuple[str, Sequence[str]]
 """A row or a column of the file: its place, such as "row 3", and its cells."""
@@ -48,6 +50,14 @@ class Table:
 
 def rows_of(cells: Sequence[Sequence[str]]) -> list[Line]:
     return [(f"row {number}", row) for number, row in enumerate(cells, 1) if "".join(row).strip()]
+
+
+def with_lines_cut(cells: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """A list that has no delimiter, such as "Ann Lee: ABDC", is cut into a name and a string."""
+    if any(len(row) > 1 for row in cells):
+        return cells
+    lines = ("".join(row).strip() for row in cells)
+    return [_GAP_IN_LINE.split(line) if _GAP_IN_LINE.search(line) else line.rsplit(" ", 1) for line in lines]
 
 
 def columns_of(cells: Sequence[Sequence[str]]) -> list[Line]:
