@@ -73,21 +73,21 @@ class Folder(Kind):
 
 
 KINDS: dict[str, Kind] = {
-    "mpnet": Folder("mpnet", answers_on_tensorflow=True),
+    "mpnet": Folder("mpnet"),
     "reader": Folder("baselines.reader", answers_on_tensorflow=True),
     "lstm_lm": Folder("baselines.language_model", answers_on_tensorflow=True),
     "random": Folder("baselines.chance"),
     "kneser_ney": Folder("kneser_ney"),
-    "mvr": Folder("mvr", answers_on_tensorflow=True),
+    "mvr": Folder("mvr"),
     "lsa": Folder("lsa"),
     "pmi": Folder("pmi"),
-    "gru_predictor": Folder("gru_predictor", answers_on_tensorflow=True),
+    "gru_predictor": Folder("gru_predictor"),
     "masked": Folder("pretrained.masked"),
     "decoder": Folder("pretrained.decoders"),
     "gpt2": Folder("pretrained.decoders"),
     "interpolation": Folder("interpolation"),
     "rereading": Folder("rereading"),
-    "stack": Folder("stack", answers_on_tensorflow=True),
+    "stack": Folder("stack"),
 }
 
 

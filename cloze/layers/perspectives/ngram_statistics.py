@@ -11,4 +11,4 @@ class NgramStatistics(Perspective):
     """p_ng: the logarithm of the count of each n-gram that covers the candidate."""
 
     def call(self, counts: Any) -> Any:
-        return ops.log1p(counts)
+        return ops.log(1 + counts)

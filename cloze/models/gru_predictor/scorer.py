@@ -1,58 +1,30 @@
-"""A two-sided GRU that predicts each word from the states on either side of it."""
+"""How the two-sided GRU scores an option, and how a saved one is opened."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-import keras
-import tensorflow as tf
-from keras import ops
-
-from cloze.layers import WordEmbedding
-from cloze.layers.encoders import NeighbouringStates
-from cloze.layers.kernels.stock import Kernels
-from cloze.layers.softmax import sampled_cross_entropy
 from cloze.models.gru_predictor.settings import GruSettings
+from cloze.models.inference.exported import SavedNetwork
 from cloze.models.interface import SavedModel
-from cloze.models.word_prediction.predictor import WordPredictor
+from cloze.models.word_prediction.scorer import Scoring, WordScorer
 from cloze.text.vectors import Vectors
-from cloze.training.weights import load_weights
+from cloze.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from cloze.models.inference.traced import Traced
+
+WEIGHTS = (0.6, 0.05, 0.05, 0.1)  # scripts/fit_evidence_weights.py
+SCORING = Scoring(reach=24, near=4, weights=WEIGHTS, batch_size=128)
+_MOST_EXPORTED_QUESTIONS = 2000  # for more, the tuned kernels are worth the wait for TensorFlow
 
 
-class GruPredictor(WordPredictor):
-    """A gated layer mixes the two states. The output vectors are the input ones, with a bias."""
+def load(saved: SavedModel[GruSettings]) -> WordScorer:
+    settings = saved.settings
+    vectors = Vectors.load(saved.folder)
 
-    weights = (0.6, 0.05, 0.05, 0.1)  # scripts/fit_evidence_weights.py
+    def trace() -> "Traced":
+        from cloze.models.gru_predictor.network import GruPredictor
 
-    def __init__(self, settings: GruSettings, kernels: Kernels, vectors: Vectors) -> None:
-        super().__init__(vectors, reach=24, near=4)
-        size, dimensions = vectors.matrix.shape
-        dtype = kernels.policy
-        self._embed = WordEmbedding.from_vectors(vectors.matrix, settings.tuned_words)
-        self._bias = keras.layers.Embedding(size, 1, "zeros", name="bias")
+        return GruPredictor(settings, settings.hardware.for_answering().choose(), vectors).trace(SCORING)
 
-        words = keras.Input((None,), dtype="int32")
-        positions = keras.Input((None,), dtype="int32")
-        states = kernels.encode_context(self._embed, words, settings.hidden_units, settings.dropout)
-        neighbours = NeighbouringStates(dtype=dtype)(states, positions)
-        small = keras.initializers.VarianceScaling(0.02)
-        gate = keras.layers.Dense(2 * settings.hidden_units, "silu", dtype=dtype, name="gate")(neighbours)
-        value = keras.layers.Dense(2 * settings.hidden_units, dtype=dtype, name="value")(neighbours)
-        gated = keras.layers.Multiply(dtype=dtype)([gate, value])
-        mixed = keras.layers.Concatenate(dtype=dtype)([neighbours, gated])
-        predicted = keras.layers.Dense(dimensions, kernel_initializer=small, dtype=dtype, name="output")(mixed)
-        self.network = keras.Model([words, positions], [predicted, self._bias(words)])
-
-    def predicted(self, words: Any, positions: Any, training: bool) -> Any:
-        predicted, _ = self.network([words, positions], training=training)
-        return ops.concatenate([predicted, ops.ones_like(predicted[..., :1])], axis=-1)
-
-    def output_vectors(self, words: Any) -> Any:
-        return ops.concatenate([self._embed(words), self._bias(words)], axis=-1)
-
-    def contrast(self, target_logits: tf.Tensor, negative_logits: tf.Tensor) -> tf.Tensor:
-        return sampled_cross_entropy(target_logits, negative_logits)
-
-
-def load(saved: SavedModel[GruSettings]) -> GruPredictor:
-    model = GruPredictor(saved.settings, saved.settings.hardware.for_answering().choose(), Vectors.load(saved.folder))
-    load_weights(model.network, saved.folder)
-    return model
+    inference = SavedNetwork(saved.folder, vectors, trace, _MOST_EXPORTED_QUESTIONS)
+    return WordScorer(inference, Vocabulary(vectors.words), SCORING)

@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from cloze.layers.kernels.stock import Kernels
 from cloze.models import fitting
-from cloze.models.gru_predictor.scorer import GruPredictor
+from cloze.models.gru_predictor.network import GruPredictor
+from cloze.models.gru_predictor.scorer import SCORING
 from cloze.models.gru_predictor.settings import GruSettings
+from cloze.models.inference.export import export
 from cloze.models.interface import Job
+from cloze.models.word_prediction.scorer import WordScorer
 from cloze.models.word_prediction.windows import WindowSampler
 from cloze.text.corpus import RESERVED_WORDS
 from cloze.text.questions import ABSENT, Questions
@@ -29,10 +33,14 @@ def train(job: Job[GruSettings]) -> dict[str, Any]:
     with job.devices.strategy.scope():
         model = GruPredictor(settings, settings.hardware.choose(), vectors)
 
-    wanted = _times_offered(job, model.vocabulary) + 1 if job.store.splits["train"] else None
-    sampler = WindowSampler(corpora, model.vocabulary, settings.prediction, wanted)
+    vocabulary = Vocabulary(vectors.words)
+    wanted = _times_offered(job, vocabulary) + 1 if job.store.splits["train"] else None
+    sampler = WindowSampler(corpora, vocabulary, settings.prediction, wanted)
     task = Task(model.network, functools.partial(stream, sampler.draw, seed), model.loss)
-    return fitting.fit(job, task, model, vectors)
+    facts = fitting.fit(job, task, WordScorer(model.trace(SCORING), vocabulary, SCORING), vectors)
+    if job.devices.is_chief:
+        export(GruPredictor(settings, Kernels(), vectors).trace(SCORING), job.model)
+    return facts
 
 
 def _times_offered(job: Job[GruSettings], vocabulary: Vocabulary) -> np.ndarray:

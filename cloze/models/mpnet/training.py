@@ -6,12 +6,15 @@ import numpy as np
 import tensorflow as tf
 
 from cloze.data.store import Store
+from cloze.layers.kernels.stock import Kernels
 from cloze.models import fitting
+from cloze.models.inference.export import export
 from cloze.models.interface import Job
 from cloze.models.mpnet.batches import CountingBatcher
 from cloze.models.mpnet.sampler import Sampler
 from cloze.models.mpnet.scorer import NGRAMS, MPNet
 from cloze.models.mpnet.settings import MPNetSettings
+from cloze.models.mpnet.traced import trace
 from cloze.training.step import Batch, Loss, Task, cross_entropy
 from cloze.training.stream import stream
 
@@ -23,6 +26,8 @@ def train(job: Job[MPNetSettings]) -> dict[str, Any]:
     facts = fitting.fit(job, trainee.task, trainee.model, trainee.model.vectors, trainee.some_examples())
     if trainee.model.index:
         job.share(trainee.model.index.folder, NGRAMS)
+    if job.devices.is_chief and not job.settings.import_paths():  # a user's own code may change, so it is always run
+        export(trace(job.settings.network, trainee.model.vectors, Kernels()), job.model)
     return facts
 
 
@@ -40,7 +45,8 @@ class Trainee:
         index = store.index(ngram_corpus.folder(store)) if ngram_corpus else None
         fitting.seed_everything(self._seed)
         with strategy.scope():
-            self.model = MPNet(settings.network, settings.hardware.choose(), vectors, index)
+            traced = trace(settings.network, vectors, settings.hardware.choose())
+        self.model = MPNet(settings.network, traced, vectors, index)
         self._batcher = CountingBatcher(words, self._sampler.questions.phrases, self.model.vocabulary, index)
         self.task = Task(self.model.network, self.batches, self.loss)
 

@@ -11,11 +11,14 @@ import tensorflow as tf
 
 from cloze import progress, storage
 from cloze.models import fitting
+from cloze.models.inference.export import export
 from cloze.models.interface import Job
 from cloze.models.mvr.adagrad import RowAdagrad
 from cloze.models.mvr.dictionary import Learner
-from cloze.models.mvr.scorer import MVR
+from cloze.models.mvr.network import MVR
+from cloze.models.mvr.scorer import scoring
 from cloze.models.mvr.settings import MVRSettings
+from cloze.models.word_prediction.scorer import WordScorer
 from cloze.models.word_prediction.windows import WindowSampler
 from cloze.text.vectors import Vectors
 from cloze.text.vocabulary import commonest
@@ -48,7 +51,10 @@ def train(job: Job[MVRSettings]) -> dict[str, Any]:
 
     batches = functools.partial(stream, sampler.draw, settings.schedule.seed)
     task = Task(model.network, batches, model.loss, sparse_optimizer=RowAdagrad)
-    facts = fitting.fit(job, task, model, Vectors(words, cca["dictionary"]))
+    traced = model.trace(scoring(settings))
+    scorer = WordScorer(traced, vocabulary, scoring(settings))
+    facts = fitting.fit(job, task, scorer, Vectors(words, cca["dictionary"]))
+    export(traced, job.model)
     facts["minutes"] += float(cca["minutes"])
     facts["mean_correlations"] = cca["correlations"].round(4).tolist()
     return facts

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cloze.models.interface import SavedModel
+from cloze.models.parallel import side_by_side
 from cloze.models.pretrained.decoders.decoder import Decoder
 from cloze.models.pretrained.masked.layout import Layout
 from cloze.models.pretrained.masked.options import credit
-from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.rereading.settings import RereadingSettings
 from cloze.models.scorer import Scorer, softmax
 from cloze.passage import Passage

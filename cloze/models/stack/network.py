@@ -5,10 +5,14 @@ from typing import Any
 
 import keras
 import numpy as np
+import tensorflow as tf
 from keras import ops
 
 from cloze.layers import GatedPointer, WordEmbedding
 from cloze.layers.masks import MaskedLayer, padding_mask
+from cloze.models.inference.traced import Traced
+from cloze.models.stack.settings import StackSettings
+from cloze.text.vectors import Vectors
 
 
 class Contrast(MaskedLayer):
@@ -62,3 +66,10 @@ def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: f
     logits = 0.3 * GatedPointer(name="pointer")(constant_context, candidates, mask)
     embed.assign(vectors)
     return keras.Model({"figures": figures, "states": states, "words": words}, logits, name="stack")
+
+
+def trace(settings: StackSettings, widths: Mapping[str, int], vectors: Vectors) -> Traced:
+    """A new network, as a function to the options' probabilities."""
+    network = build(widths, vectors.matrix, settings.hidden_units, settings.dropout)
+    signature = {name: tf.TensorSpec(tensor.shape, tensor.dtype) for name, tensor in network.input.items()}
+    return Traced(network, lambda inputs: [tf.nn.softmax(network(inputs)[:, 0])], signature)

@@ -1,29 +1,33 @@
 """Answers passages with the stack, and opens a saved one."""
 
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import tensorflow as tf
 
 from cloze import storage
+from cloze.models.inference import Inference
+from cloze.models.inference.exported import SavedNetwork
 from cloze.models.interface import SavedModel
-from cloze.models.stack import network
 from cloze.models.stack.features import Features, Inputs
 from cloze.models.stack.settings import StackSettings
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import Passage, blanks_of
 from cloze.text.vectors import Vectors
-from cloze.training.weights import load_weights
+
+if TYPE_CHECKING:
+    from cloze.models.inference.traced import Traced
 
 WIDTHS = "widths.json"
 _BATCH = 4096  # questions
 _PASSAGES = 2000  # in hand at once
 
 
+@dataclasses.dataclass(frozen=True)
 class Stack:
-    def __init__(self, settings: StackSettings, features: Features, widths: Mapping[str, int]) -> None:
-        self.features = features
-        self.network = network.build(widths, features.vectors.matrix, settings.hidden_units, settings.dropout)
+    features: Features
+    inference: Inference
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         scores = []
@@ -34,10 +38,11 @@ class Stack:
         return scores
 
     def answer(self, inputs: Inputs) -> list[np.ndarray]:
+        predict = self.inference.predictor(len(inputs["words"]))
         rows: list[np.ndarray] = []
         for start in range(0, len(inputs["words"]), _BATCH):
             batch = {name: values[start : start + _BATCH] for name, values in inputs.items()}
-            rows.extend(tf.nn.softmax(self.network(batch)[:, 0]).numpy().astype(np.float64))
+            rows.extend(predict(batch)[0].astype(np.float64))
         return [row[words > 0] for row, words in zip(rows, inputs["words"][:, 0], strict=True)]
 
 
@@ -49,6 +54,11 @@ def load(saved: SavedModel[StackSettings]) -> Stack:
     settings = saved.settings
     indexes = [NgramIndex(saved.folder / index_folder(number)) for number in range(len(settings.counted))]
     features = Features(settings.extras, Vectors.load(saved.folder), indexes, saved.parts)
-    model = Stack(settings, features, storage.read_record(saved.folder / WIDTHS))
-    load_weights(model.network, saved.folder)
-    return model
+    widths = storage.read_record(saved.folder / WIDTHS)
+
+    def trace() -> "Traced":
+        from cloze.models.stack import network
+
+        return network.trace(settings, widths, features.vectors)
+
+    return Stack(features, SavedNetwork(saved.folder, features.vectors, trace))

@@ -8,8 +8,10 @@ import numpy as np
 
 from cloze import storage
 from cloze.models import fitting
+from cloze.models.inference.export import export
 from cloze.models.interface import Job
 from cloze.models.stack.features import Features, Inputs
+from cloze.models.stack.network import trace
 from cloze.models.stack.scorer import WIDTHS, Stack, index_folder
 from cloze.models.stack.settings import StackSettings
 from cloze.passage import Passage, answers
@@ -33,8 +35,8 @@ def train(job: Job[StackSettings]) -> dict[str, Any]:
     inputs = features(passages)
     widths = {name: inputs[name].shape[-1] for name in ("figures", "states")}
     fitting.seed_everything(seed)  # after the parts have been opened, which may draw numbers
-    model = Stack(settings, features, widths)
-    model.network.get_layer("contrast").adapt(inputs["figures"][inputs["words"] > 0])
+    traced = trace(settings, widths, vectors)
+    traced.network.get_layer("contrast").adapt(inputs["figures"][inputs["words"] > 0])
     examples = inputs | {"answers": np.array(answers(passages), np.int32)[:, None]}
 
     def draw(batch_size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -42,11 +44,12 @@ def train(job: Job[StackSettings]) -> dict[str, Any]:
         return {name: values[chosen] for name, values in examples.items()}
 
     def loss(batch: Batch) -> Loss:
-        logits = model.network({name: batch[name] for name in inputs}, training=True)
+        logits = traced.network({name: batch[name] for name in inputs}, training=True)
         return cross_entropy(logits, batch["answers"])
 
-    task = Task(model.network, functools.partial(stream, draw, seed), loss, settings.weight_decay)
-    facts = fitting.fit(job, task, _Validating(model), vectors)
+    task = Task(traced.network, functools.partial(stream, draw, seed), loss, settings.weight_decay)
+    facts = fitting.fit(job, task, _Validating(Stack(features, traced)), vectors)
+    export(traced, job.model)
     storage.write_record(job.model / WIDTHS, widths)
     for number, index in enumerate(indexes):
         job.share(index.folder, index_folder(number))

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cloze.models.interface import SavedModel
+from cloze.models.parallel import side_by_side
 from cloze.models.pretrained.decoders.decoder import Decoder, Request, Session
 from cloze.models.pretrained.decoders.settings import DecoderSettings
-from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
 

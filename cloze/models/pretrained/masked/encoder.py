@@ -11,9 +11,9 @@ import numpy as np
 
 from cloze import processor
 from cloze.errors import ClozeError
+from cloze.models.parallel import side_by_side
 from cloze.models.pretrained import hub
 from cloze.models.pretrained.masked import bert, modernbert
-from cloze.models.pretrained.parallel import side_by_side
 from cloze.models.pretrained.runtime import Pretrained
 
 if TYPE_CHECKING:
