@@ -39,15 +39,16 @@ def recurrence(table: Any, index: Any, mask: Any, kernel: Any, bias: Any, *, bac
 
         def gradient(upstream: Any) -> tuple[Any, Any, Any]:
             d_table, d_products, d_bias = _backward(upstream, table, index, mask, kernel, saved, backwards)
-            previous, d_products = (tf.reshape(value, (-1, value.shape[-1])) for value in (saved[0], d_products))
-            return d_table, tf.matmul(previous, d_products, transpose_a=True), d_bias
+            previous_states = tf.reshape(saved[0], (-1, kernel.shape[0]))
+            d_products = tf.reshape(d_products, (-1, kernel.shape[1]))
+            return d_table, tf.matmul(previous_states, d_products, transpose_a=True), d_bias
 
         return states, gradient
 
     return run(table, kernel, bias)
 
 
-def _wide(value: Any) -> Any:
+def _float32(value: Any) -> Any:
     return tf.cast(value, tf.float32)
 
 
@@ -66,38 +67,44 @@ def _scan(step: Callable[..., Any], carry: Any, shapes: list[tuple], dtype: Any,
 
 
 @compiled
-def _forward(table: Any, index: Any, mask: Any, kernel: Any, bias: Any, backwards: bool, keep: bool) -> list[Any]:
-    (steps, batch), units = ops.shape(index), kernel.shape[0]
+def _forward(table: Any, index: Any, mask: Any, kernel: Any, bias: Any, backwards: bool, training: bool) -> list[Any]:
+    steps, batch = ops.shape(index)
+    units = kernel.shape[0]
 
     def step(time: Any, state: Any) -> Any:
-        x_z, x_r, x_c = tf.split(_wide(tf.gather(table, index[time])) + bias[0], 3, 1)
-        p_z, p_r, p_c = tf.split(_wide(tf.matmul(tf.cast(state, kernel.dtype), kernel)) + bias[1], 3, 1)
-        z, r = tf.sigmoid(x_z + p_z), tf.sigmoid(x_r + p_r)
+        x = _float32(tf.gather(table, index[time])) + bias[0]
+        p = _float32(tf.matmul(tf.cast(state, kernel.dtype), kernel)) + bias[1]
+        x_z, x_r, x_c = tf.split(x, 3, axis=1)
+        p_z, p_r, p_c = tf.split(p, 3, axis=1)
+        z = tf.sigmoid(x_z + p_z)
+        r = tf.sigmoid(x_r + p_r)
         c = tf.tanh(x_c + r * p_c)
         new = (c + z * (state - c)) * mask[time]
-        return new, [new, state, z, r, c, p_c] if keep else [new]
+        return new, [new, state, z, r, c, p_c] if training else [new]
 
-    shapes = [(index.shape[1], units)] * (6 if keep else 1)
+    shapes = [(index.shape[1], units)] * (6 if training else 1)
     return _scan(step, tf.zeros((batch, units)), shapes, kernel.dtype, steps, backwards)[1]
 
 
 @compiled
 def _backward(upstream: Any, table: Any, index: Any, mask: Any, kernel: Any, saved: Any, backwards: bool) -> Any:
-    (steps, batch), units = ops.shape(index), kernel.shape[0]
+    steps, batch = ops.shape(index)
+    units = kernel.shape[0]
     transposed = tf.transpose(kernel)
 
     def step(time: Any, carry: Any) -> Any:
         d_state, d_table = carry
-        previous, z, r, c, p_c = (_wide(value[time]) for value in saved)
-        d_new = (d_state + _wide(upstream[time])) * mask[time]
+        previous, z, r, c, p_c = (_float32(value[time]) for value in saved)
+        d_new = (d_state + _float32(upstream[time])) * mask[time]
         d_c = d_new * (1 - z) * (1 - c * c)
-        d_z, d_r = d_new * (previous - c) * z * (1 - z), d_c * p_c * r * (1 - r)
+        d_z = d_new * (previous - c) * z * (1 - z)
+        d_r = d_c * p_c * r * (1 - r)
         d_products = tf.concat([d_z, d_r, d_c * r], 1)
         d_table = tf.tensor_scatter_nd_add(d_table, index[time][:, None], tf.concat([d_z, d_r, d_c], 1))
-        d_state = d_new * z + _wide(tf.matmul(tf.cast(d_products, kernel.dtype), transposed))
+        d_state = d_new * z + _float32(tf.matmul(tf.cast(d_products, kernel.dtype), transposed))
         return (d_state, d_table), [d_products]
 
     zeros = (tf.zeros((batch, units)), tf.zeros(tf.shape(table)))
     (_, d_table), (d_products,) = _scan(step, zeros, [(index.shape[1], 3 * units)], kernel.dtype, steps, not backwards)
-    d_bias = tf.stack([tf.reduce_sum(d_table, 0), tf.reduce_sum(_wide(d_products), (0, 1))])  # bfloat16 sums stall
+    d_bias = tf.stack([tf.reduce_sum(d_table, 0), tf.reduce_sum(_float32(d_products), (0, 1))])  # bfloat16 sums stall
     return tf.cast(d_table, table.dtype), d_products, d_bias
