@@ -11,12 +11,14 @@ from cloze.models.mvr.adagrad import RowAdagrad
 from cloze.models.mvr.cca import Moments, canonical
 from cloze.models.mvr.dictionary import Learner
 from cloze.models.mvr.layers import Smooths
-from cloze.models.mvr.scorer import MVR
+from cloze.models.mvr.network import MVR
+from cloze.models.mvr.scorer import WEIGHTS, scoring
 from cloze.models.mvr.settings import MVRSettings
+from cloze.models.word_prediction.scorer import WordScorer
 from cloze.models.word_prediction.settings import Prediction
 from cloze.models.word_prediction.windows import WindowSampler
 from cloze.text.vectors import Vectors
-from cloze.text.vocabulary import SPECIAL_WORDS, commonest
+from cloze.text.vocabulary import SPECIAL_WORDS, Vocabulary, commonest
 
 K, WIDTH = 3, 10
 
@@ -108,18 +110,20 @@ def test_rare_words_are_targets_more_often_and_windows_stop_with_their_document(
 def test_an_options_logit_sums_its_own_and_its_neighbours(sides):
     rng, words = np.random.default_rng(0), [*SPECIAL_WORDS, *"abcd"]
     dictionary = np.pad(np.float32(rng.normal(size=(5, 4))), ((2, 0), (0, 0)))
-    model = MVR(MVRSettings(directions=3, sides=sides).replace(window=9), Vectors(words, dictionary))
-    for weight in (model.state.directions, model.regression.embeddings):
+    settings = MVRSettings(directions=3, sides=sides).replace(window=9)
+    model = MVR(settings, Vectors(words, dictionary))
+    scorer = WordScorer(model.trace(scoring(settings)), Vocabulary(words), scoring(settings))
+    for weight in (model.state.directions, model.state.centre, model.regression.embeddings):
         weight.assign(rng.normal(size=weight.shape))
     passage = Passage("", ("a", "d"), (Blank(1, ("b c", "/")),))
     for text, option, found in zip(
-        ([3, 4, 5, 6], [3, 6]), ([1, 2], []), model.evidence([passage]).of_options, strict=True
+        ([3, 4, 5, 6], [3, 6]), ([1, 2], []), scorer.evidence([passage]).of_options, strict=True
     ):
         states = model.predicted(np.array([text]), np.arange(len(text))[None], False)[0].numpy()
         logits = (states * model.regression.embeddings.numpy()[text]).sum(axis=1)
         around = logits[[0, -1]] @ np.sqrt([3 / 1000, 6 / 1000])
         sums = [logits[option].sum(), logits[[0, -1]].sum(), 0, around]
-        np.testing.assert_allclose(found, [np.dot(sums, model.weights), *sums], atol=1e-4)
+        np.testing.assert_allclose(found, [np.dot(sums, WEIGHTS), *sums], atol=1e-4)
 
 
 def test_row_adagrad_touches_only_the_rows_with_a_gradient():

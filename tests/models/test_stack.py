@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cloze import Blank, Passage
-from cloze.models.gru_predictor.scorer import GruPredictor
+from cloze.models.gru_predictor.network import GruPredictor
 from cloze.models.gru_predictor.settings import GruSettings
 from cloze.models.stack.repetition import likeness, repetition
 from cloze.text.questions import Questions

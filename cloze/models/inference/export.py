@@ -1,5 +1,6 @@
 """Writes a trained network's graph beside its weights."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ def export(traced: Traced, folder: Path) -> None:
 
 
 def _convert(traced: Traced) -> bytes:
+    os.environ.setdefault("TF2ONNX_CATCH_ERRORS", "false")  # or it copies the graph before each of its passes
     import tf2onnx
 
     variables = learned_weights(traced.network) | {FROZEN_VECTORS: traced.network.get_layer("embedding").vectors}
