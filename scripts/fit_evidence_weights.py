@@ -30,7 +30,7 @@ def terms(scorer: Scorer, passages: list[cloze.Passage]) -> tuple[np.ndarray, li
         near = figures[:, 1 : 1 + 2 * pmi.NEAR].mean(axis=1)
         far = figures[:, 2 + 2 * pmi.NEAR]
         return np.column_stack([near, far]), [pmi.NEAR_WEIGHT, pmi.FAR_WEIGHT]
-    return figures[:, 1:], list(scorer.weights)
+    return figures[:, 1:], list(scorer.scoring.weights)
 
 
 def main(model: str, *datasets: str) -> None:
