@@ -9,6 +9,8 @@ from cloze.tensorflow_setup import import_tensorflow
 
 PARTS = {
     "networks": "networks:measure",
+    "models": "models:measure",
+    "reading": "reading:measure",
     "marking": "teaching:measure_marking",
     "export": "teaching:measure_export",
     "tokenising": "text:measure_tokenising",
