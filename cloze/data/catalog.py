@@ -11,6 +11,9 @@ from cloze.data import documents, files, sources
 from cloze.data.plan import BYTES_OF_TEXT_PER_TOKEN, Plan, nearest_existing
 from cloze.errors import ClozeError
 
+STRICT_SUFFIX = ":strict"
+"""Ends the name of a corpus that passes the strict leak filter, as well as the one that is asked for."""
+
 _ARCHIVE_SUFFIXES = re.compile(r"(\.(txt|jsonl?|tar|tgz|zip|gz|xz|bz2))+$")
 _EXPLICIT_PATH = re.compile(r"(\.\.?|~)([/\\]|$)")
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -78,6 +81,7 @@ class Catalog:
 
     def parts(self, name: str) -> list[str]:
         """The corpora that `a+b+c` joins. A name that is itself a file or folder is one corpus."""
+        name = name.removesuffix(STRICT_SUFFIX)
         return [name] if self.find(name) else list(dict.fromkeys(name.split("+")))
 
     def is_present(self, name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from cloze import progress, storage
 from cloze.data import datasets, files, glove, leaks
-from cloze.data.catalog import Catalog
+from cloze.data.catalog import STRICT_SUFFIX, Catalog
 from cloze.data.plan import Plan
 from cloze.data.tokenising import tokenise
 from cloze.errors import ClozeError
@@ -105,7 +105,7 @@ class Store:
         """The training passages, with a blank for each gap, less those that copy a passage which is scored."""
         if not self.splits["train"]:
             raise ClozeError("This kind of model needs labelled questions, and the dataset has no training split")
-        searches = self._searches(TRAINING_PASSAGES, "paper" if leak_filter == "paper" else "strict")
+        searches = self._searches(TRAINING_PASSAGES, ["paper" if leak_filter == "paper" else "strict"])
         dropped = set(self._leaking(self._tokenised(TRAINING_PASSAGES, 0), searches) if searches else ())
         kept = [passage for number, passage in enumerate(self.splits["train"]) if number not in dropped]
         if not kept:
@@ -115,16 +115,18 @@ class Store:
     def corpus(self, name: str, words: int, leak_filter: str) -> Path:
         """The folder of a tokenised corpus: about its first `words` words (0 for all), less what leaks.
 
-        `a+b+c` is several corpora as one. Each of them gets an equal share of the words.
+        `a+b+c` is several corpora as one. Each of them gets an equal share of the words. A name that ends
+        in `:strict` passes the strict filter too.
         """
+        filters = _filters(name, leak_filter)
         folders = {part: self._tokenised(part, share) for part, share in self._parts(name, words)}
-        dropped = {part: self._leaking(folders[part], self._searches(part, leak_filter)) for part in folders}
+        dropped = {part: self._leaking(folders[part], self._searches(part, filters)) for part in folders}
         if len(folders) == 1 and not any(dropped.values()):
             return next(iter(folders.values()))
 
         def make(folder: Path) -> None:
             for part, numbers in dropped.items():
-                _report_drops(part, leak_filter, len(numbers), int(describe_corpus(folders[part])["documents"]))
+                _report_drops(part, filters[-1], len(numbers), int(describe_corpus(folders[part])["documents"]))
             write_corpus(folder, ((Corpus.load(folders[part]), dropped[part]) for part in folders))
 
         return self.cache.entry("filtered", _filtered_key(folders.values(), dropped.values()), make)
@@ -192,7 +194,7 @@ class Store:
         folders, dropped = [], []
         for part, share in self._parts(name, words):
             folder = self.cache.folder("corpus", self._corpus_key(part, share))
-            searches = self._searches(part, leak_filter)
+            searches = self._searches(part, _filters(name, leak_filter))
             searched = (self.cache.folder("overlap", [folder.name, search.key]) for search in searches)
             if not folder.exists() or not all(map(Path.exists, searched)):
                 return None
@@ -212,11 +214,12 @@ class Store:
         share = -(-words // len(names))
         return [(part, share) for part in names]
 
-    def _searches(self, corpus: str, leak_filter: str) -> list[_Search]:
-        """What a filter looks for in a corpus. The paper's keeps all training passages, but for the further tests."""
+    def _searches(self, corpus: str, filters: Sequence[str]) -> list[_Search]:
+        """What the filters look for. The paper's drops a training passage only if it copies a further test."""
         searches = [self._also_search]
-        if corpus != TRAINING_PASSAGES or leak_filter != "paper":
-            searches.append(self._dataset_searches[leak_filter])
+        for leak_filter in filters:
+            if corpus != TRAINING_PASSAGES or leak_filter != "paper":
+                searches.append(self._dataset_searches[leak_filter])
         return [search for search in searches if search.passages]
 
     def _leaking(self, corpus: Path, searches: Sequence[_Search]) -> list[int]:
@@ -241,6 +244,11 @@ class Store:
                 tokenise(name, self.catalog.documents(name), words, folder)
 
         return self.cache.entry("corpus", self._corpus_key(name, words), make)
+
+
+def _filters(corpus: str, leak_filter: str) -> list[str]:
+    """The other filters drop all that the strict one does."""
+    return ["paper", "strict"] if leak_filter == "paper" and corpus.endswith(STRICT_SUFFIX) else [leak_filter]
 
 
 def _filtered_key(folders: Iterable[Path], dropped: Iterable[list[int]]) -> list[Any]:

@@ -59,6 +59,12 @@ def test_the_strict_filter_drops_what_the_papers_leaves(store):
     assert store.copied("test", ["train", "text"]) == {0, 1}
 
 
+def test_one_corpus_can_be_filtered_strictly_beside_the_papers_filter(store):
+    assert store.corpus("text:strict", 0, "paper") == store.corpus("text", 0, "strict")
+    assert store.catalog.is_present("text:strict")
+    assert store.plan([("text:strict", 0, False, "paper")], []).minutes == 0
+
+
 def test_a_changed_file_is_prepared_again(store, tmp_path):
     before = store.corpus("text", 0, "strict")
     assert store.corpus("text", 0, "strict") == before
