@@ -13,6 +13,7 @@ PARTS = {
     "reading": "reading:measure",
     "marking": "teaching:measure_marking",
     "export": "teaching:measure_export",
+    "solving": "solving:measure",
     "tokenising": "text:measure_tokenising",
     "index": "text:measure_index",
 }

@@ -1,104 +1,68 @@
-"""Accuracy against questions a second on CLOTH's test split, for each model and for transformers' roberta-large.
+"""The default model beside transformers' roberta-large, over whole passages of CLOTH's test split."""
 
-    python benchmarks/solving_speed.py data/CLOTH.zip runs docs/frontier.png PYTHON_WITH_TRANSFORMERS float32 bfloat16
-
-It times the rows of EXPERIMENTS that have been run into `runs`, and takes their accuracy from experiments/results.
-Loading a model and its first passage are not timed.
-"""
-
+import collections
+import contextlib
 import json
-import math
 import subprocess
-import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from matplotlib.figure import Figure
-from tabulate import tabulate
-
-import cloze
-from cloze import Passage, processor, progress, storage
+from cloze.benchmarks.measure import Figure, Setup
 from cloze.data.datasets import read_questions
-from cloze.passage import LETTERS, blanks_of
-from cloze.reports.metrics import Marker
+from cloze.errors import ClozeError
+from cloze.models import solver
+from cloze.passage import Passage, blanks_of
 
-EXPERIMENTS = ("pretrained", "best", "plus", "table4", "table2", "mvr")
-PEER, RESULTS = "FacebookAI/roberta-large", Path(__file__).parents[2] / "experiments" / "results"
-TIMED, MARKED = 20, 10  # every Nth passage: that a slow model is timed on, and that the peer is marked on
-PATIENCE = 8  # seconds. A model that takes less is timed again on more passages, as it may still be warming up
+Answerer = Callable[[Sequence[Passage]], Any]
 
-
-class Point(NamedTuple):
-    name: str
-    group: str
-    accuracy: float
-    interval: Sequence[float]
-    speed: float
+_PEER_MODEL = "FacebookAI/roberta-large"
+_PEER_SCRIPT = Path(__file__).parents[2] / "scripts" / "transformers_peer.py"
+_PASSAGE_STEP = 10
+_TURNS = 2
+_WARM_UP_PASSAGES = 3
 
 
-def peer(passages: Sequence[Passage], python: str, dtype: str) -> Point:
-    marked, step = passages[::MARKED], TIMED // MARKED
-    given = json.dumps([(each.segments, [blank.options for blank in each.blanks]) for each in marked])
-    command = [python, str(Path(__file__).parents[2] / "scripts" / "transformers_peer.py"), PEER, dtype]
-    seconds, choices = zip(*json.loads(subprocess.check_output(command, input=given, text=True)), strict=True)
-    marks = Marker(marked).summary("".join(LETTERS[choice] for own in choices for choice in own))
-    speed = len(blanks_of(marked[step::step])) / sum(seconds[step::step])
-    return Point(f"transformers, {dtype}", "peer", marks["accuracy"], marks["interval"], speed)
+def measure(setup: Setup) -> list[Figure]:
+    """Both sides answer the same passages, in turns, and each passage once. Loading is not timed."""
+    passages = read_questions(setup.catalog.require("cloth"), "test")
+    warm_up = passages[1 : 1 + _WARM_UP_PASSAGES]
+    timed = passages[::_PASSAGE_STEP]
+    turns = [timed[first::_TURNS] for first in range(_TURNS)]
+    model = solver.load(cache_dir=setup.catalog.cache_dir)
+    model.solve(warm_up)
+    sides: dict[str, Answerer] = {"ours": model.solve}
+    name = "The default model"
+    with contextlib.ExitStack() as stack:
+        if setup.peer_python:
+            sides["peer"] = stack.enter_context(_peer(setup.peer_python))
+            precision = sides["peer"](warm_up)
+            name += f", beside transformers' roberta-large in {precision}"
+        seconds: dict[str, float] = collections.defaultdict(float)
+        for turn in turns:
+            for side, answer in sides.items():
+                start = time.perf_counter()
+                answer(turn)
+                seconds[side] += time.perf_counter() - start
+    rates = {side: len(blanks_of(timed)) / total for side, total in seconds.items()}
+    return [Figure(name, rates["ours"], "questions/s", rates.get("peer"))]
 
 
-def speed(folder: Path, passages: Sequence[Passage]) -> float:
-    progress.say(f"Timing {folder}")
-    model = cloze.load(folder)
-    model.score(passages[:1])
-    for step in (TIMED, 4, 1):
-        start, chosen = time.perf_counter(), passages[step::step]
-        model.score(chosen)
-        if (seconds := time.perf_counter() - start) > PATIENCE:
-            break
-    return len(blanks_of(chosen)) / seconds
+@contextlib.contextmanager
+def _peer(python: str) -> Iterator[Answerer]:
+    if not _PEER_SCRIPT.exists():
+        raise ClozeError(f"--peer_python needs a checkout of cloze, which has scripts/{_PEER_SCRIPT.name}")
+    command = [python, str(_PEER_SCRIPT), _PEER_MODEL]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as process:
 
+        def ask(passages: Sequence[Passage]) -> Any:
+            assert process.stdin and process.stdout
+            request = [(passage.segments, [blank.options for blank in passage.blanks]) for passage in passages]
+            with contextlib.suppress(BrokenPipeError):
+                print(json.dumps(request), file=process.stdin, flush=True)
+            if not (reply := process.stdout.readline()):
+                raise ClozeError(f"The peer stopped. Does {python} have torch and transformers?")
+            return json.loads(reply)
 
-def ours(passages: Sequence[Passage], runs: Path) -> Iterator[Point]:
-    seen = {"Random"}
-    for experiment in EXPERIMENTS:
-        path = runs / f"{experiment}.json"
-        published = {row["name"]: row for row in storage.read_record(RESULTS / path.name)["rows"]}
-        for row in storage.read_record(path)["rows"] if path.exists() else []:
-            if (name := row["name"]) in published.keys() - seen:
-                seen.add(name)
-                marks = published[name].get("also", {}).get("cloth", published[name])
-                rate = speed(runs / row["model"], passages)
-                yield Point(name, experiment, marks["accuracy"], marks["interval"], rate)
-
-
-def plot(points: Sequence[Point], picture: str) -> None:
-    figure = Figure(figsize=(9.5, 5.4), layout="constrained")
-    axes, groups = figure.subplots(), list(dict.fromkeys(point.group for point in points))
-    for number, (name, group, accuracy, (low, high), rate) in enumerate(points, 1):
-        bar, colour = [[accuracy - low], [high - accuracy]], f"C{groups.index(group)}"
-        axes.errorbar(rate, accuracy, bar, fmt="o", markersize=4, color=colour, label=f"{number}. {name}")
-        others = (other for other in points if other.name != name)
-        nearest = min(others, key=lambda other: math.hypot(other.accuracy - accuracy, 8 * math.log(other.speed / rate)))
-        shift, side = (-4, "right") if nearest.speed > rate else (4, "left")
-        axes.annotate(str(number), (rate, accuracy), (shift, -3), textcoords="offset points", size=8, ha=side)
-    axes.set(xscale="log", xlabel="Questions a second", ylabel="Accuracy on CLOTH's test split (%)")
-    axes.set_title("The pretrained models may have seen CLOTH's passages on the web", size=9)
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside right upper", fontsize=8, frameon=False)
-    figure.savefig(picture, dpi=110, metadata={"Software": None})
-
-
-def main(dataset: str, runs: str, picture: str, python: str, *dtypes: str) -> None:
-    passages = read_questions(Path(dataset), "test")
-    peers = [peer(passages, python, dtype) for dtype in dtypes]
-    points, best = [*peers, *ours(passages, Path(runs))], max(point.speed for point in peers)
-    rows = [(point.name, point.accuracy, point.speed, point.speed / best) for point in points]
-    print(processor.name())
-    print(tabulate(rows, ["Model", "Accuracy", "Questions a second", "Ratio"], "github", floatfmt=",.1f"))
-    plot(points, picture)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        yield ask

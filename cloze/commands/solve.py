@@ -11,10 +11,8 @@ from pathlib import Path
 from absl import flags
 
 from cloze import escaping
-from cloze.commands.common import command, models
+from cloze.commands.common import command, exams, models
 from cloze.errors import ClozeError
-from cloze.exams.exam import Exam, joined
-from cloze.exams.read import MOST_BYTES, exam_from_bytes, load_bytes, read_exam, with_key
 from cloze.models.pretrained.hub import short_name
 from cloze.models.solver import DEFAULT_MODEL, NOT_ENGLISH
 from cloze.passage import blanks_of
@@ -31,25 +29,15 @@ def define(values: flags.FlagValues) -> None:
     models.define(values)
 
 
-def _read(name: str) -> Exam:
-    if name != "-":
-        return read_exam(name)
-    if sys.stdin.isatty():
-        print("Paste the exam, then press Enter and Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
-    return exam_from_bytes(sys.stdin.buffer.read(MOST_BYTES + 1), "standard input")
-
-
 def solve(call: command.Call) -> None:
     values = call.values
     if values.explain and values.format == "csv":
         raise ClozeError("--explain needs --format=text, jsonl or html")
     names = call.positional or ["-"]
     title = ", ".join("Exam" if name == "-" else Path(name).name for name in names)
-    exam = joined([_read(name) for name in names])
+    exam = exams.read_all(names, values.key)
     if not blanks_of(exam.passages):
         raise ClozeError("The exam has no blanks")
-    if values.key:
-        exam = with_key(exam, load_bytes(Path(values.key)), values.key)
     if not any(map(is_english_passage, exam.passages)):
         raise ClozeError(f"{title}: {NOT_ENGLISH}")
 

@@ -11,12 +11,14 @@ Result = TypeVar("Result")
 
 
 def side_by_side(
-    description: str, function: Callable[[Item], Result], items: Sequence[Item], unit: str
+    description: str | None, function: Callable[[Item], Result], items: Sequence[Item], unit: str
 ) -> list[Result]:
-    """The function's result for each item, in order, with a progress bar if that takes a while."""
+    """The function's result for each item, in order, with a progress bar if that takes a while and has a description."""
     pool = concurrent.futures.ThreadPoolExecutor(processor.cores())
     try:
         results = pool.map(function, items)
+        if description is None:
+            return list(results)
         return list(progress.bar(description, results, total=len(items), unit=f" {unit}", delay=3, leave=False))
     finally:
         pool.shutdown(cancel_futures=True)  # or Ctrl+C would wait for all the rest

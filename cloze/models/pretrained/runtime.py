@@ -26,6 +26,7 @@ class Pretrained:
 
     def __init__(self, name: str, architecture: ModuleType, cache_dir: Path | None = None) -> None:
         self.name = name
+        self.cache_dir = cache_dir or storage.default_cache_dir()
         self.config = hub.model_config(name, **architecture.EXPECTED)
         self.start: int = self.config.get("bos_token_id", 0)
         self.end: int = self.config.get("eos_token_id", 0)
@@ -44,7 +45,7 @@ class Pretrained:
         sources = [Path(__file__).with_name("graph.py"), Path(str(architecture.__file__))]
         sources += [sources[-1].with_name(helper) for helper in getattr(architecture, "HELPERS", ())]
         key = [name, hub.revision(name), [source.read_text(encoding="utf-8") for source in sources]]
-        folder = storage.Cache(cache_dir or storage.default_cache_dir()).entry("pretrained", key, convert)
+        folder = storage.Cache(self.cache_dir).entry("pretrained", key, convert)
         self._graph_file = folder / _GRAPH
         self._threads = processor.cores()
         self._session: Any = None

@@ -23,6 +23,7 @@ ARCHITECTURES = dict.fromkeys(bert.NAMES, bert) | {"modernbert": modernbert}
 _SPECIAL_TOKENS = (("<s>", "</s>", "<mask>"), ("[CLS]", "[SEP]", "[MASK]"))
 _MARGIN = 64  # tokens of context on each side of a part of a long text
 _BATCH_TOKENS = 512
+_SAMPLED_TOKENS = 200
 
 
 class Query(NamedTuple):
@@ -49,7 +50,8 @@ class Encoder(Pretrained):
         self._architecture = ARCHITECTURES[model_type]
         super().__init__(name, self._architecture, cache_dir)
         self.start, self.end, self.mask = self._special_tokens()
-        self._the = super().encode("the")
+        self._bare_the = super().encode("the")
+        self.the = super().encode(" the")[0]
 
     def _special_tokens(self) -> list[int]:
         for names in _SPECIAL_TOKENS:
@@ -62,13 +64,19 @@ class Encoder(Pretrained):
         """Text that starts with a mark follows a word with no space, though XLM-R's tokenizer would put one there."""
         if text and not (text[0].isalnum() or text[0].isspace()):
             ids = super().encode(f"the{text}")
-            if ids[: len(self._the)] == self._the and len(ids) > len(self._the):
-                return ids[len(self._the) :]
+            if ids[: len(self._bare_the)] == self._bare_the and len(ids) > len(self._bare_the):
+                return ids[len(self._bare_the) :]
         return super().encode(text)
 
     def embeddings(self, tokens: list[int] | None = None) -> np.ndarray:
         """The vectors of these tokens, or of all: (tokens, width)."""
         return self._weights.read(self._architecture.word_embeddings(self.config), tokens)
+
+    @functools.cached_property
+    def mean_embedding(self) -> np.ndarray:
+        """What all the tokens' vectors share, estimated from evenly spaced ones."""
+        size = self.config["vocab_size"]
+        return self.embeddings(list(range(0, size, math.ceil(size / _SAMPLED_TOKENS)))).mean(axis=0)
 
     @functools.cached_property
     def _weights(self) -> "Weights":
@@ -88,9 +96,8 @@ class Encoder(Pretrained):
         parts_of_queries = [list(self._parts(query)) for query in queries]
         parts = [part for query_parts in parts_of_queries for part in query_parts]
         batches = _batches(parts)
-        results = side_by_side(
-            "Reading", self._predict_batch, [[parts[n] for n in batch] for batch in batches], "passes"
-        )
+        texts = [[parts[number] for number in batch] for batch in batches]
+        results = side_by_side(None, self._predict_batch, texts, "passes")
         by_number: dict[int, Prediction] = {}
         for batch, predictions in zip(batches, results, strict=True):
             by_number.update(zip(batch, predictions, strict=True))

@@ -1,29 +1,40 @@
 """What a masked language model has said of one option, and the logit that follows from it.
 
-The numbers here maximise the likelihood of the keys on CLOTH's validation split.
+The logit is a weighted sum of `Option.features`. scripts/fit_default_model.py fits the weights in constants.json.
 """
 
 import dataclasses
+import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-SHARPNESS = 0.64
-# Each token earns a credit that grows with its rarity, which its id gives away. A teacher's wrong options are as rare
-# as the right ones, so being rare is no evidence against an option.
-RARITY, PER_TOKEN = 0.35, -0.76
-# The model expects a whole word at a mask, so the chain rule alone undersells a word of several pieces.
-GUESS = (2.3, 0.56)  # a constant, and the weight of `at_mask`
-PIECES = (1.7, 0.36, 0.25)  # the same, and the weight of `chain`
-OPINIONS = (0.6, 0.7)  # the weights of the two models' logits
+CONSTANTS_FILE = Path(__file__).with_name("constants.json")
+CONSTANTS: dict[str, dict[str, float]] = json.loads(CONSTANTS_FILE.read_bytes())
+
+_ROBERTAS_THE = 5
+_COMMONEST_RANK = 15
+
+
+def weighted(features: Mapping[str, float], group: str) -> float:
+    weights = CONSTANTS[group]
+    return sum(weights[name] * value for name, value in features.items())
+
+
+def rarity(tokens: Sequence[int], the: int = _ROBERTAS_THE) -> float:
+    """Vocabularies list their words from the commonest, "the", so the log of a token's rank says how rare it is."""
+    return sum(math.log(max(token - the, -_ROBERTAS_THE) + _COMMONEST_RANK) for token in tokens)
 
 
 def credit(tokens: Sequence[int]) -> float:
-    return sum(RARITY * math.log(token + 10) + PER_TOKEN for token in tokens)
+    """A teacher's wrong options are as rare as the right ones, so being rare is no evidence against an option."""
+    return weighted({"rarity": rarity(tokens), "token": len(tokens)}, "option")
 
 
 @dataclasses.dataclass
 class Option:
     tokens: tuple[int, ...]
+    rarity: float
     at_mask: float | None
     """The mean log-probability of a word's tokens at the blank's one mask. None for a phrase."""
     chain: float = 0.0
@@ -33,32 +44,42 @@ class Option:
     """What a second model has said of it."""
 
     @property
-    def in_pieces(self) -> bool:
-        return self.at_mask is not None and len(self.tokens) > 1
+    def is_phrase(self) -> bool:
+        return self.at_mask is None
+
+    @property
+    def is_in_pieces(self) -> bool:
+        """Whether it is one word of several tokens."""
+        return not self.is_phrase and len(self.tokens) > 1
 
     @property
     def unread(self) -> int:
         return len(self.tokens) - self.read
 
+    def features(self) -> dict[str, float]:
+        """The model expects a whole word at a mask, so the chain rule alone would undersell a word in pieces."""
+        credit = {"rarity": self.rarity, "token": len(self.tokens)}
+        if self.at_mask is None:
+            return credit | {"sharpness": self.chain}
+        if not self.is_in_pieces:
+            return credit | {"sharpness": self.at_mask}
+        if self.unread:
+            return credit | {"guess": 1, "guess_at_mask": self.at_mask}
+        return credit | {"pieces": 1, "pieces_at_mask": self.at_mask, "pieces_chain": self.chain}
+
     @property
-    def credit(self) -> float:
-        return credit(self.tokens)
+    def logit_alone(self) -> float:
+        """This model's logit. For a phrase that is not yet read to its end, this is an upper bound."""
+        return weighted(self.features(), "option")
 
     @property
     def logit(self) -> float:
-        return self.own if self.second is None else OPINIONS[0] * self.own + OPINIONS[1] * self.second.own
+        if self.second is None:
+            return self.logit_alone
+        return weighted({"first": self.logit_alone, "second": self.second.logit_alone}, "opinions")
 
-    @property
-    def own(self) -> float:
-        """This model's logit. For a phrase that is not yet read to its end, this is an upper bound."""
-        if self.at_mask is None:
-            return self.credit + SHARPNESS * self.chain
-        if not self.in_pieces:
-            return self.credit + SHARPNESS * self.at_mask
-        if not self.read:
-            return self.credit + GUESS[0] + GUESS[1] * self.at_mask
-        return self.credit + PIECES[0] + PIECES[1] * self.at_mask + PIECES[2] * self.chain
-
-    def figures(self) -> list[float]:
-        first = [self.own, self.at_mask or 0.0, self.chain, self.credit, len(self.tokens), self.in_pieces]
-        return [self.logit, self.second.own if self.second else 0.0, *first]
+    def evidence(self) -> list[float]:
+        """For a stack. Those that users have saved rely on this order."""
+        second_logit = self.second.logit_alone if self.second else 0.0
+        logits = [self.logit, second_logit, self.logit_alone]
+        return [*logits, self.at_mask or 0.0, self.chain, credit(self.tokens), len(self.tokens), self.is_in_pieces]

@@ -1,6 +1,5 @@
-"""Scores options with a masked language model, and asks a second one, if it has one, about the doubtful blanks."""
+"""Scores options with a masked language model, and asks a second one, if it has one, about the close calls."""
 
-import concurrent.futures
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -10,60 +9,107 @@ from cloze import processor, progress
 from cloze.errors import ClozeError
 from cloze.models.evidence import Evidence
 from cloze.models.interface import SavedModel
+from cloze.models.judgement import Judgement
 from cloze.models.pretrained.hub import members
+from cloze.models.pretrained.masked import fits, reader
 from cloze.models.pretrained.masked.encoder import Encoder
-from cloze.models.pretrained.masked.reader import Question, first_pass
+from cloze.models.pretrained.masked.reader import Question
 from cloze.models.pretrained.masked.settings import MaskedSettings
 from cloze.models.scorer import softmax
 from cloze.passage import Passage, blanks_of
 
-# Logits between a blank's two best options.
-_TORN = 0.75  # one such blank is worth the second model's pass over a passage
+# Distances between a blank's two best logits.
+_TORN = 0.33  # one such blank is worth the second model's pass over a passage
 _DOUBTFUL = 2.5  # and it is then asked about all of these
-_PASSAGES = 24  # in hand at once, for each core
+
+_BLANKS_IN_HAND = 500  # at once, for each core
+_MANY_PASSAGES = 4  # for each core
 
 
 class MaskedLanguageModel:
     def __init__(self, model: Encoder, second: Encoder | None = None) -> None:
-        self.model, self.second = model, second
+        self.model = model
+        self.second = second
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
-        return [softmax([option.logit for option in question.options]) for question in self._read(passages)]
+        return [_probabilities(question) for question in self.read(passages)]
+
+    def judge(self, passages: Sequence[Passage]) -> list[Judgement]:
+        judgements: list[Judgement] = []
+        for questions in self._read_in_groups(passages):
+            judgements += map(Judgement, map(_probabilities, questions), fits.of_options(self.model, questions))
+        return judgements
 
     def evidence(self, passages: Sequence[Passage]) -> Evidence:
-        questions = list(self._read(passages))
-        figures = [option.figures() for question in questions for option in question.options]
-        return Evidence(np.array(figures), np.array([question.state for question in questions]))
+        of_options = []
+        states = []
+        for question in self.read(passages):
+            of_options += [option.evidence() for option in question.options]
+            states.append(question.state)
+        return Evidence(np.array(of_options), np.array(states))
 
-    def _read(self, passages: Sequence[Passage]) -> Iterator[Question]:
-        pool, flat = concurrent.futures.ThreadPoolExecutor(processor.cores()), itertools.chain.from_iterable
-        size = _PASSAGES * processor.cores()
-        bar = progress.bar("Answering", total=len(blanks_of(passages)), unit=" questions", delay=3, leave=False)
-        try:
-            for batch in (passages[start : start + size] for start in range(0, len(passages), size)):
-                read = list(pool.map(lambda passage: first_pass(self.model, passage, {}), batch))
-                list(pool.map(Question.read_phrases, flat(read)))
-                list(pool.map(lambda pair: _consult(*pair), flat(pool.map(self._second_pass, batch, read))))
-                list(pool.map(Question.read_pieces, flat(read)))
-                yield from flat(read)
-                bar.update(sum(map(len, read)))
-        finally:
-            bar.close()
-            pool.shutdown(cancel_futures=True)
+    def read(self, passages: Sequence[Passage]) -> Iterator[Question]:
+        """What the models say of each blank, in order."""
+        return itertools.chain.from_iterable(self._read_in_groups(passages))
 
-    def _second_pass(self, passage: Passage, questions: Sequence[Question]) -> list[tuple[Question, Question]]:
-        """Each doubtful blank as both models see it. The second reads the first's answers in the other blanks."""
-        if not self.second or all(len(each.within(_TORN)) == 1 for each in questions):
-            return []
-        settled = {at: each.choice for at, each in enumerate(questions) if len(each.within(_DOUBTFUL)) == 1}
-        doubtful = [each for at, each in enumerate(questions) if at not in settled]
-        return list(zip(doubtful, first_pass(self.second, passage, settled), strict=True))
+    def _read_in_groups(self, passages: Sequence[Passage]) -> Iterator[list[Question]]:
+        if len(passages) >= _MANY_PASSAGES * processor.cores():
+            for model in filter(None, [self.model, self.second]):
+                model.keep_each_pass_on_one_core()
+        with progress.bar("Answering", total=len(blanks_of(passages)), unit=" questions", delay=3, leave=False) as bar:
+            for group in _groups(passages):
+                questions = self._read_group(group)
+                yield questions
+                bar.update(len(questions))
+
+    def _read_group(self, passages: Sequence[Passage]) -> list[Question]:
+        by_passage = reader.read_passages(self.model, passages, [{}] * len(passages))
+        questions = list(itertools.chain.from_iterable(by_passage))
+        reader.read_phrases(self.model, questions)
+        if self.second:
+            _consult(self.second, passages, by_passage)
+        reader.read_pieces(self.model, questions)
+        return questions
 
 
-def _consult(question: Question, other: Question) -> None:
-    other.read_phrases()
-    for option, second in zip(question.options, other.options, strict=True):
-        option.second = second
+def _groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    """The passages that have blanks, a few hundred blanks at a time."""
+    group: list[Passage] = []
+    blank_count = 0
+    for passage in filter(lambda passage: passage.blanks, passages):
+        group.append(passage)
+        blank_count += len(passage.blanks)
+        if blank_count >= _BLANKS_IN_HAND * processor.cores():
+            yield group
+            group = []
+            blank_count = 0
+    if group:
+        yield group
+
+
+def _consult(second: Encoder, passages: Sequence[Passage], by_passage: Sequence[Sequence[Question]]) -> None:
+    """The second model reads each passage that has a close call, with the first's sure answers filled in."""
+    torn_passages = []
+    settled: list[dict[int, int]] = []
+    doubtful = []
+    for passage, questions in zip(passages, by_passage, strict=True):
+        if any(len(question.within(_TORN)) > 1 for question in questions):
+            torn_passages.append(passage)
+            settled.append({})
+            for place, question in enumerate(questions):
+                if len(question.within(_DOUBTFUL)) > 1:
+                    doubtful.append(question)
+                else:
+                    settled[-1][place] = question.choice
+    opinions = list(itertools.chain.from_iterable(reader.read_passages(second, torn_passages, settled)))
+    reader.read_phrases(second, opinions)
+    for question, opinion in zip(doubtful, opinions, strict=True):
+        for option, second_option in zip(question.options, opinion.options, strict=True):
+            option.second = second_option
+
+
+def _probabilities(question: Question) -> np.ndarray:
+    return softmax([option.logit for option in question.options])
 
 
 def load(saved: SavedModel[MaskedSettings]) -> MaskedLanguageModel:
