@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 def side_by_side(
     description: str | None, function: Callable[[Item], Result], items: Sequence[Item], unit: str
 ) -> list[Result]:
-    """The function's result for each item, in order, with a progress bar if that takes a while and has a description."""
+    """The function's result for each item, in order. Slow work that has a description gets a progress bar."""
     pool = concurrent.futures.ThreadPoolExecutor(processor.cores())
     try:
         results = pool.map(function, items)
