@@ -1,6 +1,8 @@
 """Writes rows as CSV or .xlsx. A text stays a text: none becomes a formula, a link or a date."""
 
+import codecs
 import csv
+import functools
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -13,20 +15,24 @@ _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _WIDEST_COLUMN = 60  # characters
 _MEASURED_ROWS = 200
+_RECENT_TEXTS = 1024  # An exam repeats its passage in each row, and it is escaped once.
 
 
 def as_csv(rows: Iterable[Row]) -> bytes:
-    file = io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
+    cell = functools.lru_cache(_RECENT_TEXTS)(escaping.cell)
+    file = io.BytesIO()
+    writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
     for row in rows:
-        writer.writerow([escaping.cell(value) if isinstance(value, str) else value for value in row])
-    return escaping.encode(file.getvalue(), "csv")
+        writer.writerow([cell(value) if isinstance(value, str) else value for value in row])
+    content = file.getvalue()
+    return content if content.isascii() else codecs.BOM_UTF8 + content  # Excel needs the mark to see UTF-8
 
 
 def as_workbook(sheets: Mapping[str, Sequence[Row]]) -> bytes:
     """Each sheet's first row is its header."""
     import xlsxwriter
 
+    cell_text = functools.lru_cache(_RECENT_TEXTS)(_cell_text)
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
         bold = workbook.add_format({"bold": True, "bottom": 1})
@@ -42,7 +48,7 @@ def as_workbook(sheets: Mapping[str, Sequence[Row]]) -> bytes:
                 style = None if row_index else bold
                 for column, value in enumerate(row):
                     if isinstance(value, str) and value:
-                        worksheet.write_string(row_index, column, _cell_text(value), style)
+                        worksheet.write_string(row_index, column, cell_text(value), style)
                     elif isinstance(value, int | float):
                         worksheet.write_number(row_index, column, value, style)
     return file.getvalue()

@@ -71,6 +71,7 @@ def show() -> dict[str, Any]:
         "answered": len(answered),
         "shown": sum(len(passage.blanks) for passage in passages),
         "blanks": len(blanks),
+        "passages": sum(len(passage.blanks) > 1 for passage in exam.passages),
         "keyed": sum(blank.answer is not None for blank in blanks),
     }
     html = flask.render_template(

@@ -45,6 +45,13 @@ SYNTAX = Passage(
 EXAMS = {
     "passage": [STORY],
     "sentences": SENTENCES,
+    "options that look like letters": [
+        Passage(
+            "",
+            ("", " saw ", " cat ", " the park."),
+            (Blank(1, ("Me", "I"), 1), Blank(2, ("a", "an"), 0), Blank(3, ("of", "on", "in"), 2)),
+        )
+    ],
     "word bank": [WORD_BANK],
     "syntax": [SYNTAX],
     "whole paper": [WORD_BANK, *SENTENCES, STORY],

@@ -80,7 +80,7 @@ def test_the_download_shows_its_progress_and_answers_come_passage_by_passage(pag
     page.driver.get(page.address)
     page.paste("#text", f"{TEXT}\n{SECOND}")
     page.see("#model", "Downloading the model… 25%")
-    page.see(".summary", "2 passages, 5 blanks, with no key.")
+    page.see(".summary", "5 blanks in 2 passages, with no key.")
 
     scorer.may_load.set()
     page.see("#model", "The connection broke.")
@@ -97,7 +97,7 @@ def test_a_fault_is_named_and_corrected_in_place(ready):
     page.drop("broken.txt", TEXT.replace("2. A. up  B. back  C. over\n", ""))
     page.see("#check-problem", "blank 2")
     page.driver.refresh()
-    page.click("#check-problem .to-line")
+    page.click("#check-problem .link")
     assert page.run("return getSelection().toString()") in TEXT.splitlines()
 
     page.press(Keys.CONTROL, Keys.END)
@@ -125,6 +125,8 @@ def test_the_key_can_be_set_by_keyboard_and_the_print_has_no_controls(ready):
     controls, passages = page.texts("button, textarea"), page.texts(".passage")
     page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
     assert controls == [] and len(passages) == 1
+    page.click("#restore-text")
+    assert page.find("#text").get_property("value") == EXAM
 
 
 def test_two_tabs_keep_their_own_work_and_markup_stays_text(ready):

@@ -1,5 +1,6 @@
 """GIFT. A question holds one blank, so a passage is repeated for each of its blanks."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 
@@ -14,10 +15,11 @@ _SYNTAX = re.compile(r"[:#={}~]")
 
 def quiz(passages: Sequence[Passage], title: str) -> bytes:
     category = escaping.printable(title).replace("/", "//").replace("\\", " ")
-    questions = [f"$CATEGORY: $course$/top/{category}"]
+    file = io.BytesIO()
+    file.write(f"$CATEGORY: $course$/top/{category}\n".encode())
     for passage in passages:
-        questions += _questions(passage)
-    return ("\n\n".join(questions) + "\n").encode()
+        file.writelines(f"\n{question}\n".encode() for question in _questions(passage))
+    return file.getvalue()
 
 
 def _questions(passage: Passage) -> Iterator[str]:

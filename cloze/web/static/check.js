@@ -26,6 +26,7 @@ function drawFrame() {
   element("toggle-text").textContent = isEditing ? "Hide the text" : "Edit the text";
   element("toggle-text").ariaExpanded = String(isEditing);
   element("title").value = work.title;
+  element("restore-text").hidden = !work.ownText;
   if (isEditing && element("text").value !== work.text) element("text").value = work.text;
 }
 
@@ -70,7 +71,7 @@ async function drawExam() {
 function offerLine(message) {
   const line = Number(message.textContent.match(/\bline (\d+)/)?.[1]);
   if (!line) return;
-  const button = Object.assign(document.createElement("button"), { className: "to-line", textContent: "Show me" });
+  const button = Object.assign(document.createElement("button"), { className: "link", textContent: "Show me" });
   button.addEventListener("click", () => {
     update({ editing: true });
     drawFrame();
@@ -89,6 +90,7 @@ export function useExam(fields, message, redraw = draw) {
   const changes = { ...NO_EXAM, ...fields };
   element("exam").replaceChildren();
   if (work.text.trim()) return updateWithUndo(changes, message, redraw);
+  toast(); // An earlier undo would now lose this exam.
   update(changes);
   return redraw();
 }
@@ -101,6 +103,11 @@ export function openFile(file) {
   });
 }
 
+/** The server writes an exam under headings of its own. The teacher's own wording is kept, to go back to. */
+function rewrittenAs(text) {
+  return work.text.startsWith("== ") ? { text } : { text, ownText: work.text };
+}
+
 /** Changes run in turn, as each rewrites the text that the one before it left. */
 export function changeKey(blank, option, oldLetter) {
   latestDrawing++;
@@ -110,7 +117,7 @@ export function changeKey(blank, option, oldLetter) {
     if (work.text !== sent) return;
     const changes = { [blank]: oldLetter, ...work.changes };
     if (changes[blank] === LETTERS[option]) delete changes[blank];
-    update({ text, changes });
+    update({ ...rewrittenAs(text), changes });
   };
   keyChanges = keyChanges.then(change, change);
   return keyChanges;
@@ -130,7 +137,7 @@ async function chooseKey(radio) {
 function addKey(file) {
   return attempt("check", `Reading ${file.name}…`, async () => {
     const { text } = await ask("/exam/key-file", { text: work.text }, file);
-    updateWithUndo({ text, changes: {} }, `The key is now that of ${file.name}.`, draw);
+    updateWithUndo({ ...rewrittenAs(text), changes: {} }, `The key is now that of ${file.name}.`, draw);
   });
 }
 
@@ -148,6 +155,9 @@ element("toggle-text").addEventListener("click", () => {
   drawFrame();
   if (work.editing) element("text").focus();
 });
+element("restore-text").addEventListener("click", () =>
+  updateWithUndo({ text: work.ownText, ownText: "", changes: {} }, "Your own text is back, with its own key.", draw),
+);
 element("start-again").addEventListener("click", () => {
   useExam({}, "The exam was cleared.");
   element("text").focus();

@@ -5,7 +5,16 @@ import { toast } from "./screen.js";
 
 const STORE = "cloze-work-1";
 
-export const NO_EXAM = { title: "", text: "", changes: {}, part: 0, modelKey: false, sheet: null, editing: true };
+export const NO_EXAM = {
+  title: "",
+  text: "",
+  ownText: "", // what was typed, before a change of key rewrote it
+  changes: {}, // each changed blank's old letter
+  part: 0,
+  modelKey: false,
+  sheet: null,
+  editing: true,
+};
 
 export const work = {
   view: "check",
