@@ -12,9 +12,14 @@ from absl import flags
 
 from cloze import progress
 from cloze.commands.common import command, models
-from cloze.models.solver import DEFAULT_MODEL
+from cloze.models.pretrained.preparation import Watcher
+from cloze.models.solver import DEFAULT_MODEL, Model
+from cloze.passage import Blank, Passage
 from cloze.web.loaded_model import LoadedModel
 from cloze.web.server import serve
+
+_WARM_UP = Passage("warm-up", ("She went to the shop and bought a ", " coat."), (Blank(1, ("red", "blue", "green")),))
+"""Any option fits, so this opens the parts of a model that wait for a doubtful blank, before a teacher has to wait."""
 
 
 def define(values: flags.FlagValues) -> None:
@@ -34,8 +39,12 @@ def run(call: command.Call) -> None:
         if values.browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    model = LoadedModel(values.model, lambda watcher: models.load(values, values.model, progress=watcher))
-    serve(model, values.port, announce, or_any_port=not values["port"].present)
+    def load(watcher: Watcher) -> Model:
+        model = models.load(values, values.model, progress=watcher)
+        model.solve([_WARM_UP])
+        return model
+
+    serve(LoadedModel(values.model, load), values.port, announce, or_any_port=not values["port"].present)
 
 
 def main() -> None:
