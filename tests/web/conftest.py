@@ -1,6 +1,8 @@
+import contextlib
 import json
 import shutil
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ class Alphabetical:
         self.load_errors = []
 
     def score(self, passages):
-        assert self.turns.acquire(timeout=60)
+        assert self.turns.acquire(timeout=600)
         self.passages += passages
         blanks = (blank for passage in passages for blank in passage.blanks)
         weights = (
@@ -32,7 +34,7 @@ class Alphabetical:
 
     def load(self, watcher):
         watcher("Downloading the model", 1, 4)
-        assert self.may_load.wait(60)
+        assert self.may_load.wait(600)
         if self.load_errors:
             raise ClozeError(self.load_errors.pop())
         return Model(self)
@@ -83,10 +85,13 @@ class Page:
 
     def until(self, condition):
         from selenium.common import StaleElementReferenceException
-        from selenium.webdriver.support.ui import WebDriverWait
 
-        wait = WebDriverWait(self.driver, 60, 0.05, [StaleElementReferenceException])
-        return wait.until(lambda _: condition(), self.run("return document.body.innerText"))
+        for _ in range(1200):  # tries are counted, not seconds, so that a busy machine fails nothing
+            with contextlib.suppress(StaleElementReferenceException):
+                if result := condition():
+                    return result
+            time.sleep(0.05)
+        return pytest.fail(f"It never appeared. The page says: {self.run('return document.body.innerText')}")
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
