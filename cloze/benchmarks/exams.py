@@ -19,6 +19,9 @@ class Exams:
         passages = [*splits["test"], *splits["valid"], *splits["train"]]
         self._passages = [passage for passage in passages if passage.blanks]
 
+    def __len__(self) -> int:
+        return len(self._passages)
+
     def one_exam(self) -> Sequence[Passage]:
         return [min(self._passages, key=lambda passage: abs(len(passage.blanks) - _BLANKS_IN_AN_EXAM))]
 

@@ -26,7 +26,7 @@ def measure(setup: Setup) -> list[Figure]:
 
 def _measure_model(path: str, exams: Exams, setup: Setup) -> list[Figure]:
     name = short_name(path)
-    model = solver.load(path, setup.catalog.cache_dir)
+    model = solver.load(path, cache_dir=setup.catalog.cache_dir)
     figures = []
     for size, passages in {"one question": exams.one_question(), "one exam": exams.one_exam()}.items():
         seconds = statistics.median(_solving_seconds(model, passages) for _ in range(3))

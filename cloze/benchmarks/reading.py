@@ -18,10 +18,11 @@ _EXAMS_IN_A_FILE = 100
 
 def measure(setup: Setup) -> list[Figure]:
     exams = Exams(setup)
+    count = min(_EXAMS_IN_A_FILE, len(exams))
     sizes = {
         "one question": exams.one_question(),
         "one exam": exams.one_exam(),
-        f"{_EXAMS_IN_A_FILE} exams": exams.many(_EXAMS_IN_A_FILE),
+        f"{count} exams": exams.many(count),
     }
     figures = []
     for name, (suffix, write) in _writers().items():
