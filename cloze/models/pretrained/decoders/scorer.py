@@ -14,7 +14,7 @@ from cloze.models.scorer import SPACE_BEFORE_MARK, softmax
 from cloze.passage import Passage, spoken
 
 _NEXT_TOKENS = 3
-_ODDS = 50.0  # after those, an option contends unless the leader is this many times as probable
+_ODDS = 150.0  # after those, an option contends unless the leader is this many times as probable
 _BLANKS_IN_A_PASS = 4  # each pass reads all the weights from memory, but attention grows with its square
 
 
