@@ -1,6 +1,7 @@
 """Writes a cloze exam from an English text, checks every item, and prints it with its key.
 
     cloze write story.txt [--blanks=15] [--difficulty=harder] [--words=borrow,however] [--like=past-papers/]
+    cloze write story.txt --output=paper.docx      a Word paper and its key, or any format of `cloze export`
 
 Words in [square brackets] are blanked. With no file, or -, it reads standard input.
 """
@@ -12,12 +13,13 @@ from pathlib import Path
 from absl import flags
 
 from cloze import escaping, progress, writing
-from cloze.commands.common import command
+from cloze.commands.common import command, models, output
 from cloze.errors import ClozeError
 from cloze.exams.canonical import as_text
 from cloze.exams.exam import Exam
+from cloze.exams.export import FORMATS
 from cloze.exams.read import MOST_BYTES, load_bytes, text_of
-from cloze.models.solver import DEFAULT_MODEL, Model, load
+from cloze.models.solver import DEFAULT_MODEL, Model
 from cloze.writing import story
 from cloze.writing.style import Style
 
@@ -33,6 +35,10 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("like", None, like_help, flag_values=values)
     model_help = "A pretrained masked language model. FacebookAI/roberta-base suits small machines."
     flags.DEFINE_string("model", DEFAULT_MODEL, model_help, flag_values=values)
+    flags.DEFINE_string("output", None, "A file to write, such as paper.docx or quiz.xml.", flag_values=values)
+    formats = ["text", *FORMATS]
+    flags.DEFINE_enum("format", None, formats, "By default that of --output, or text.", flag_values=values)
+    models.define(values)
     command.define_data_flags(values)
 
 
@@ -59,18 +65,32 @@ def _style(values: flags.FlagValues, model: Model) -> Style | None:
     return like.of_dataset(catalog.require(values.like), model, catalog.cache_dir)
 
 
+def _format(values: flags.FlagValues) -> str:
+    is_text_file = Path(values.output or "exam.txt").suffix.lower() == ".txt"
+    if values.format == "text" or (not values.format and is_text_file):
+        return "text"
+    return output.format_of(values.output, values.format)
+
+
 def write(call: command.Call) -> None:
     values = call.values
     if len(call.positional) > 1:
         raise ClozeError("Give one text at a time")
     (name,) = call.positional or ["-"]
+    form, inputs = _format(values), [None if name == "-" else name, values.word_list]
     request, text = _request(values), _read(name)
+    output.require_not_an_input(values.output, inputs)
     story.prepare(text)  # refuses a text before the model is downloaded
-    model = load(values.model)
+    model = models.load(values, values.model)
     draft = writing.write(text, model, request, _style(values, model))
     for note in draft.notes:
-        progress.say(note)
-    sys.stdout.buffer.write(escaping.encode(as_text(Exam((draft.passage(),))), "text"))
+        progress.say(escaping.printable(note))
+    title = "Exam" if name == "-" else Path(name).stem
+    passage = draft.passage(title)
+    if form == "text":
+        output.write(escaping.encode(as_text(Exam((passage,))), form), values.output)
+    else:
+        output.write_exam([passage], form, title, values.output, inputs)
 
 
 def main() -> None:

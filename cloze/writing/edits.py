@@ -9,7 +9,7 @@ from cloze.errors import ClozeError
 from cloze.models.solver import Model
 from cloze.passage import LETTERS
 from cloze.reports import review
-from cloze.writing import proposals, story, writer
+from cloze.writing import proposals, story, wishes, writer
 from cloze.writing.draft import MOST_BLANKS, OPTIONS, Draft, Item
 from cloze.writing.predictions import Prediction, predictors_of
 from cloze.writing.proposals import Proposal
@@ -41,7 +41,7 @@ def add_blank(draft: Draft, model: Model, start: int, style: Style | None = None
     words = sorted([word, *(item.word for item in draft.items)], key=lambda word: word.start)
     index = words.index(word)
     readings = writer.readings_of(draft.text, words, model)
-    offers = _proposals(draft, model, word, readings[index], style) if writer.can_blank(word) else []
+    offers = _proposals(draft, model, word, readings[index], style) if wishes.can_blank(word) else []
     proposal = next((proposal for proposal in offers if proposal.is_whole), None)
     if proposal is None:
         raise ClozeError(f'No three wrong options for "{word.text}" are surely wrong there. Try another word.')
@@ -106,7 +106,8 @@ def _proposals(
     (in_text,) = predictor.together(draft.text, [word])
     (nearby,) = predictor.nearby(draft.text, [word])
     site = Site(predictor.lexicon, draft.text, word, in_text, nearby)
-    offers = proposals.proposals_at(site, style or DefaultStyle(), DIFFICULTIES[draft.request.difficulty])
+    difficulty = DIFFICULTIES[draft.request.difficulty]
+    offers = proposals.proposals_at(site, (style or DefaultStyle()).appeal(site, difficulty), difficulty)
     return [proposals.checked(proposal, readings) for proposal in offers]
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from cloze import progress, storage
+from cloze.text.closed_classes import CLOSED_CLASSES
 from cloze.writing import word_lists
 
 FORMS = ("NN", "NNS", "VB", "VBZ", "VBD", "VBN", "VBG", "JJ", "JJR", "JJS", "RB")
@@ -23,11 +24,11 @@ Embeddings = Callable[[list[int]], np.ndarray]
 
 NO_TOKEN = -1
 HIGHEST_LEVEL = 6.0
-CLASSES = {name: words.split() for name, words in word_lists.CLOSED_CLASSES.items()}
+CLASSES = {name: words.split() for name, words in CLOSED_CLASSES.items()}
 FUNCTION_WORDS = frozenset(word_lists.NEVER_BLANKED.split()).union(*CLASSES.values())
 
-_VERSION = 3
-_ADJECTIVE = "JJ"
+_VERSION = 4
+_PARTICIPLE_ADJECTIVES = frozenset(word_lists.PARTICIPLE_ADJECTIVES.split())
 _PARTS = {"NOUN": "N", "VERB": "V", "ADJ": "J", "ADV": "R"}
 _VOWEL_SOUND = re.compile(r"(?!uni(?![mnd])|us[eu]|ut[io]|ur[ai]|eu|ewe|onc?e$)[aeiou]|hour|honest|hono|heir")
 _SAME_WORD_RARITY = 2.0  # a verb's -ed and -ing forms are at most this much rarer than a word that is often a verb
@@ -77,6 +78,12 @@ class Lexicon:
     def function_words(self) -> np.ndarray:
         return self.mask(FUNCTION_WORDS)
 
+    def lemmas_of(self, word: str) -> dict[str, str]:
+        """As `lemmas_by_form`, which takes a second to start, and so is left for the words that are not here."""
+        if word not in self.rows:
+            return lemmas_by_form(word)
+        return {form: lemma for form, lemma in zip(FORMS, self.lemmas[self.rows[word]].tolist(), strict=True) if lemma}
+
     def forms_of(self, lemma: str, forms: Iterable[int]) -> np.ndarray:
         """True for each word that is one of these forms of the lemma."""
         return self.mask([word for form in forms for word in self._spellings.get((lemma, form), ())])
@@ -107,7 +114,7 @@ def lemmas_by_form(word: str) -> dict[str, str]:
     """The forms that a lower-case word can be, each with its dictionary form: {"NN": "saw", "VBD": "see", ...}."""
     import lemminflect
 
-    lemmas: dict[str, str] = {}
+    lemmas = {"JJ": word} if word in _PARTICIPLE_ADJECTIVES else {}
     for part, candidates in lemminflect.getAllLemmas(word).items():
         for lemma in candidates if part in _PARTS else ():
             inflections = lemminflect.getAllInflections(lemma, part)
@@ -122,15 +129,15 @@ def lemmas_by_form(word: str) -> dict[str, str]:
     return lemmas
 
 
-def load(name: str, encode: Callable[[str], list[int]], embeddings: Embeddings) -> Lexicon:
+def load(name: str, encode: Callable[[str], list[int]], embeddings: Embeddings, cache_dir: Path) -> Lexicon:
     """The lexicon for the model of this name. It is made once, and kept in the cache."""
 
     def make(folder: Path) -> None:
         progress.say("Sorting the model's words, once")
         np.savez(folder / "lexicon.npz", **vars(build(encode, embeddings)))
 
-    inputs = [name, _VERSION, sorted(FUNCTION_WORDS), word_lists.UNSUITABLE]
-    path = storage.Cache(storage.default_cache_dir()).entry("lexicon", inputs, make) / "lexicon.npz"
+    inputs = [name, _VERSION, sorted(FUNCTION_WORDS), word_lists.UNSUITABLE, word_lists.PARTICIPLE_ADJECTIVES]
+    path = storage.Cache(cache_dir).entry("lexicon", inputs, make) / "lexicon.npz"
     with storage.reading(path), np.load(path) as stored:
         arrays = dict(stored)
     return Lexicon(**arrays)
@@ -154,11 +161,6 @@ def build(encode: Callable[[str], list[int]], embeddings: Embeddings) -> Lexicon
     unsuitable = set(word_lists.UNSUITABLE.split())
     lemmas = np.array([[lemmas_by_form(word).get(form, "") for form in FORMS] for word in words])
     usual_forms = np.array([_usual_forms(word, usual_tags, tokens) for word in words])
-    for row, word in enumerate(words):
-        is_participle = word.endswith(("ed", "ing")) and {"VBN", "VBG"} & lemmas_by_form(word).keys()
-        if is_participle and _ADJECTIVE in analyzer.get_pos_level_dict_for_word(word, True):  # worried, amazing
-            lemmas[row, FORMS.index(_ADJECTIVE)] = word
-            usual_forms[row, FORMS.index(_ADJECTIVE)] |= "VBD" not in analyzer.get_pos_level_dict_for_word(word, True)
     vectors = embeddings([tokens[word] for word in words]).astype(np.float32)
     vectors -= vectors.mean(axis=0)
 
@@ -191,6 +193,11 @@ def _usual_forms(word: str, usual_tags: dict[str, str], tokens: dict[str, int]) 
         are_verbs = all(usual_tags.get(spelling, "").startswith("V") for spelling in spellings)
         return are_verbs and all(tokens.get(spelling, np.inf) < limit for spelling in spellings)
 
-    lemmas = lemmas_by_form(word)
-    part = usual_tags.get(word, "?")[0]
-    return [form in lemmas and (form[0] == part or (form[0] == "V" and is_common_verb(lemmas[form]))) for form in FORMS]
+    lemmas, tag = lemmas_by_form(word), usual_tags.get(word, "")
+
+    def is_usual(form: str) -> bool:
+        if form.startswith("V"):
+            return tag.startswith("V") or is_common_verb(lemmas[form])
+        return form == tag or (form == "JJ" and word in _PARTICIPLE_ADJECTIVES)
+
+    return [form in lemmas and is_usual(form) for form in FORMS]

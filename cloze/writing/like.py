@@ -23,7 +23,7 @@ from cloze.writing.site import Site
 from cloze.writing.style import DefaultStyle
 from cloze.writing.wrong_options import DIFFICULTIES, Difficulty
 
-RANKER_QUESTIONS = 2500
+RANKER_QUESTIONS = 2000
 """The ranker learns from this many, which the model has to read. The tables count every question."""
 FEWEST_RANKER_QUESTIONS = 500
 """With fewer, the tables only add to the default scores."""
@@ -31,7 +31,7 @@ FEWEST_RANKER_QUESTIONS = 500
 _VERSION = 1
 _GAMMA = 0.1  # at the paper's 0.5, Eq 6 gives most words a probability of 1, and so cannot rank them
 _HALF_TRUSTED_AT = 2000  # questions: Eq 6 then counts as much as the default
-_SHORTLIST = 120
+_SHORTLIST = 80
 _FOLDS = 5
 _HIDDEN_UNITS = 32
 _NETWORKS = 3
@@ -88,8 +88,13 @@ class LearntStyle:
 
     def save(self, path: Path) -> None:
         papers, cues = self.papers, self.papers.cues
-        arrays: dict[str, Any] = {"options": papers.options, "passages": papers.passages, "cue_shape": cues.shape}
-        arrays |= {"cue_counts": cues.data, "cue_columns": cues.indices, "cue_starts": cues.indptr}
+        arrays: dict[str, Any] = {"options": papers.options, "passages": papers.passages, "levels": papers.levels}
+        arrays |= {
+            "cue_counts": cues.data,
+            "cue_columns": cues.indices,
+            "cue_starts": cues.indptr,
+            "cue_shape": cues.shape,
+        }
         np.savez(path, eq6=self.blank_probabilities, **arrays, **(vars(self.ranker) if self.ranker else {}))
 
     @classmethod
@@ -100,7 +105,7 @@ class LearntStyle:
             (arrays["cue_counts"], arrays["cue_columns"], arrays["cue_starts"]), arrays["cue_shape"]
         )
         weights = [arrays[field.name] for field in dataclasses.fields(Ranker) if field.name in arrays]
-        papers = PastPapers(lexicon, arrays["options"], cues, arrays["passages"])
+        papers = PastPapers(lexicon, arrays["options"], cues, arrays["passages"], arrays["levels"])
         return cls(papers, arrays["eq6"], Ranker(*weights) if weights else None)
 
 
@@ -186,8 +191,5 @@ def _shortlisted(site: Site, papers: PastPapers) -> tuple[np.ndarray, np.ndarray
     columns += [flag[rows] for flag in (*flags, lexicon.function_words, wrong_options.suits_article(site))]
     columns += [site.similarities[rows], lexicon.rarities[rows], lexicon.levels[rows], site.level, site.form is None]
     columns += [np.abs(lexicon.lengths[rows] - len(site.word.text)), np.log1p(evidence["beside the key"].sum())]
-    columns += [
-        [word[0] == site.word.lower[0] for word in lexicon.words[rows]],
-        lexicon.levels[lexicon.mask(site.text.lower().split())].mean(),
-    ]
+    columns += [[word[0] == site.word.lower[0] for word in lexicon.words[rows]], past_papers.text_level(site.text)]
     return scores, rows, np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)

@@ -5,20 +5,20 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from cloze.errors import ClozeError
 from cloze.models.pretrained.masked.encoder import Encoder, Query
 from cloze.models.pretrained.masked.layout import Layout
-from cloze.models.pretrained.masked.scorer import MaskedLanguageModel
 from cloze.models.solver import Model
 from cloze.passage import Blank, Passage
 from cloze.writing import lexicon, story
 from cloze.writing.lexicon import NO_TOKEN
 from cloze.writing.story import Word
 
-NEARBY_TOKENS = 4
+NEARBY_TOKENS = 3
 """On each side of a blank: what a pupil sees who does not follow the text."""
 
 _WORDS_FOR_EACH_MASK = 9
@@ -103,13 +103,13 @@ class Predictor:
 def predictors_of(model: Model) -> list[Predictor]:
     """One for the model, and one for its second opinion if it has that."""
     scorer = model.scorer
-    if not isinstance(scorer, MaskedLanguageModel):
+    if not hasattr(getattr(scorer, "model", None), "predict_many"):
         raise ClozeError("Writing needs a masked language model, such as the default or FacebookAI/roberta-base")
     return _predictors(scorer)
 
 
 @functools.lru_cache(maxsize=1)
-def _predictors(scorer: MaskedLanguageModel) -> list[Predictor]:
+def _predictors(scorer: Any) -> list[Predictor]:
     first = scorer.model
-    words = lexicon.load(first.name, first.encode, first.embeddings)
+    words = lexicon.load(first.name, first.encode, first.embeddings, first.cache_dir)
     return [Predictor(encoder, words) for encoder in (first, scorer.second) if encoder]

@@ -39,9 +39,8 @@ class Proposal:
         return Proposal(self.site, self.tests, scores, wrong_options.best(self.site, scores, kept))
 
 
-def proposals_at(site: Site, style: Style, difficulty: Difficulty) -> list[Proposal]:
+def proposals_at(site: Site, scores: np.ndarray, difficulty: Difficulty) -> list[Proposal]:
     """One that offers other words, and for some verbs one that offers other forms. Either may lack options."""
-    scores = style.appeal(site, difficulty)
     is_safe = wrong_options.spare_margins(site, []) >= (0 if site.form is None else difficulty.extra_margin)
     offers = {GRAMMAR if site.form is None else VOCABULARY: wrong_options.well_formed(site)}
     if wrong_options.can_test_form(site):

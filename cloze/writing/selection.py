@@ -12,6 +12,7 @@ GRAMMAR_SHARE = 0.3
 CLOSEST = 20
 """Characters between two blanks that the teacher did not ask for: about four words."""
 
+_USUAL_COUNT = 15
 _CROWDING = 5.0
 _MIX = 0.8
 _SAME_KIND = {"form": 1.2, "closed class": 0.7, "part of speech": 0.2}
@@ -20,34 +21,37 @@ _SAME_KIND = {"form": 1.2, "closed class": 0.7, "part of speech": 0.2}
 def choose(
     qualities: Mapping[Proposal, float], chosen: Sequence[Proposal], count: int, closest: int = CLOSEST
 ) -> list[Proposal]:
-    """Adds the best proposal, given those that are in already, until there are `count`. In the order of the text."""
-    chosen, waiting = list(chosen), list(qualities)
-    while len(chosen) < count:
-        waiting = [proposal for proposal in waiting if _may_join(proposal, chosen, closest)]
-        if not waiting:
-            break
-        chosen.append(max(waiting, key=lambda proposal: qualities[proposal] - _cost(proposal, chosen, count)))
+    """Adds the best proposal, given those that are in already, until there are `count`. In the order of the text.
+
+    No word is the key twice, unless `closest` is 0.
+    """
+    proposals = list(qualities)
+    starts = np.array([proposal.site.word.start for proposal in proposals])
+    ends = np.array([proposal.site.word.end for proposal in proposals])
+    lemmas = np.array([proposal.site.lemma for proposal in proposals], str)
+    is_grammar = np.array([proposal.tests == GRAMMAR for proposal in proposals], bool)
+    kinds = [_kind(proposal) for proposal in proposals]
+    kind_costs = np.array([_SAME_KIND[kind[0]] for kind in kinds]) * _USUAL_COUNT / max(count, _USUAL_COUNT)
+    scores = np.array(list(qualities.values()), float)
+
+    def costs(blank: Proposal) -> np.ndarray:
+        """What each proposal loses by having this one in the exam."""
+        word, spacing = blank.site.word, len(blank.site.text) / count
+        distances = np.maximum(starts - word.end, word.start - ends)
+        crowding = _CROWDING * np.maximum(0, 1 - distances / spacing) ** 2
+        shares = np.where(is_grammar, GRAMMAR_SHARE, 1 - GRAMMAR_SHARE)
+        excess = (is_grammar == (blank.tests == GRAMMAR)) - shares
+        sameness = kind_costs * np.array([kind == _kind(blank) for kind in kinds])
+        is_barred = (distances < closest) | ((lemmas == blank.site.lemma) & (closest > 0))
+        return np.where(is_barred, np.inf, crowding + _MIX * excess + sameness)
+
+    chosen = list(chosen)
+    for blank in chosen:
+        scores -= costs(blank)
+    while len(chosen) < count and np.isfinite(scores).any():
+        chosen.append(proposals[scores.argmax()])
+        scores -= costs(chosen[-1])
     return sorted(chosen, key=lambda proposal: proposal.site.word.start)
-
-
-def _may_join(proposal: Proposal, chosen: Sequence[Proposal], closest: int) -> bool:
-    is_repeat = closest and any(proposal.site.lemma == other.site.lemma for other in chosen)
-    return not is_repeat and all(_distance(proposal, other) >= closest for other in chosen)
-
-
-def _distance(first: Proposal, second: Proposal) -> int:
-    return max(first.site.word.start - second.site.word.end, second.site.word.start - first.site.word.end)
-
-
-def _cost(proposal: Proposal, chosen: Sequence[Proposal], count: int) -> float:
-    spacing = len(proposal.site.text) / count
-    distances = np.array([_distance(proposal, other) for other in chosen])
-    crowding = _CROWDING * (np.maximum(0, 1 - distances / spacing) ** 2).sum()
-    share = GRAMMAR_SHARE if proposal.tests == GRAMMAR else 1 - GRAMMAR_SHARE
-    excess = sum(other.tests == proposal.tests for other in chosen) - share * len(chosen)
-    kind = _kind(proposal)
-    sameness = _SAME_KIND[kind[0]] * sum(_kind(other) == kind for other in chosen) * 15 / max(count, 15)
-    return float(crowding + _MIX * excess + sameness)
 
 
 def _kind(proposal: Proposal) -> tuple[str, str | None]:

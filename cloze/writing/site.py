@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 
 from cloze.writing import story, word_lists
-from cloze.writing.lexicon import CLASSES, FORMS, FUNCTION_WORDS, HIGHEST_LEVEL, Lexicon, lemmas_by_form
+from cloze.writing.lexicon import CLASSES, FORMS, FUNCTION_WORDS, HIGHEST_LEVEL, Lexicon
 from cloze.writing.predictions import Prediction
 from cloze.writing.story import Word
 
@@ -15,8 +15,10 @@ SYNONYM_FROM = 0.45
 """The cosine between two words' vectors."""
 
 _VOTERS = 30
+_LOWEST_RANK = 60
 _UNUSUAL_FORM = 0.25
 _POLAR_FROM = 0.15
+_SUBJECTS = ("i", "he", "she", "it", "we", "they")
 _ALSO_CONTENT = ("like", "back", "past", "little", "mine", "still", "near")
 _NEGATING = ("un", "in", "im", "ir", "il", "dis")
 _VERB_FORMS = [number for number, form in enumerate(FORMS) if form.startswith("V")]
@@ -45,6 +47,15 @@ class Site:
         return HIGHEST_LEVEL if self.row is None else float(self.lexicon.levels[self.row])
 
     @functools.cached_property
+    def ranks(self) -> np.ndarray:
+        """How many words the model prefers to each, up to _LOWEST_RANK."""
+        expected = np.nan_to_num(self.in_text.words, nan=-np.inf)
+        best = np.argpartition(-expected, _LOWEST_RANK)[:_LOWEST_RANK]
+        ranks = np.full(len(self.lexicon), _LOWEST_RANK, np.float32)
+        ranks[best[np.argsort(-expected[best])]] = np.arange(_LOWEST_RANK)
+        return ranks
+
+    @functools.cached_property
     def votes(self) -> np.ndarray:
         """A weight for each of the other words that the model expects here. Their forms tell the key's."""
         expected = np.nan_to_num(self.in_text.words + self.nearby.words / 4, nan=-np.inf)
@@ -63,11 +74,12 @@ class Site:
     @functools.cached_property
     def form(self) -> int | None:
         """Its place in FORMS. None for a function word, or if the word has no form that the dictionary knows."""
-        possible = np.array([form in lemmas_by_form(self.word.lower) for form in FORMS])
-        usual = possible
-        if self.row is not None:
-            possible, usual = self.lexicon.forms[self.row], self.lexicon.usual_forms[self.row]
+        lemmas = self.lexicon.lemmas_of(self.word.lower)
+        possible = np.array([form in lemmas for form in FORMS])
+        usual = possible if self.row is None else self.lexicon.usual_forms[self.row]
         support = (self._form_votes + 0.02) * np.where(usual, 1, _UNUSUAL_FORM * possible)
+        if self.before in _SUBJECTS and possible[_VERB_FORMS].any():  # "it rains", where few other verbs would do
+            support[[form[0] == "N" for form in FORMS]] = 0
         if self.word.lower in FUNCTION_WORDS:
             is_content = self.word.lower in _ALSO_CONTENT and (self._form_votes * possible).max() > 0.5
             return int(support.argmax()) if is_content else None
@@ -77,7 +89,7 @@ class Site:
 
     @functools.cached_property
     def lemma(self) -> str:
-        lemmas = lemmas_by_form(self.word.lower)
+        lemmas = self.lexicon.lemmas_of(self.word.lower)
         return self.word.lower if self.form is None else lemmas.get(FORMS[self.form], self.word.lower)
 
     @functools.cached_property

@@ -1,6 +1,7 @@
 """The text that an exam is written from: its paragraphs, its words, and those that a teacher has marked."""
 
 import dataclasses
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ Span = tuple[int, int]
 _WORD = re.compile(r"\w+(?:(?:[-'’@/]|\.(?=[a-z]))\w+)*")
 _MARKED = re.compile(r"\[([^\W\d_]+(?:[-'’ ][^\W\d_]+){0,3})\]")
 _BLANK = re.compile(r"_{2,}")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200d\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u202a-\u202e\u2066-\u2069\u200b-\u200d\u2060\ufeff]")
 _SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?]['"’”)]*(?:\s|$)|\n""")
 _BEFORE_SENTENCE = re.compile(r"""(?:^|\n|(?<!\bMr)(?<!\bMrs)(?<!\bDr)[.!?]['"’”)]* ?|[,:] ['"‘“])['"‘“(]*$""")
 _ENDS_IN_MARK = re.compile(r"""[.!?:…]['"’”)]*$""")
@@ -78,16 +79,17 @@ def require_usable(text: str) -> None:
 
 def _paragraphs(text: str) -> str:
     """Joins the lines that were broken only to fit a page."""
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    is_wrapped = any(previous and line[:1].islower() for previous, line in itertools.pairwise(lines))
+    width = max(map(len, lines), default=0)
     paragraphs: list[str] = []
-    previous = ""
-    for typed_line in text.splitlines():
-        line = " ".join(typed_line.split())
-        goes_on = line[:1].islower() or (len(previous) >= _WRAPPED_FROM and not _ENDS_IN_MARK.search(previous))
-        if line and previous and goes_on:
+    for previous, line in itertools.pairwise(["", *lines]):
+        was_full = is_wrapped and len(f"{previous} {line.partition(' ')[0]}") > width
+        is_unfinished = len(previous) >= _WRAPPED_FROM and not _ENDS_IN_MARK.search(previous)
+        if line and previous and (line[0].islower() or was_full or is_unfinished):
             paragraphs[-1] += f" {line}"
         elif line:
             paragraphs.append(line)
-        previous = line
     return "\n".join(paragraphs)
 
 

@@ -1,34 +1,9 @@
-"""English words that no library sorts as a teacher would: the closed classes, and words to keep out of an exam."""
-
-CLOSED_CLASSES = {
-    "preposition": "about above across after against along among around at before behind below beside between by "
-    "despite down during except for from in inside into near of off on onto out outside over past since through to "
-    "towards under until up upon with within without away back like as than toward beneath beyond throughout",
-    "conjunction": "and but or so because although though if unless until while when before after since as whether "
-    "than that nor where once",
-    "question word": "what which who whom whose when where why how that whether if whatever whoever wherever",
-    "linking adverb": "however therefore instead otherwise besides moreover meanwhile anyway nevertheless thus",
-    "time adverb": "always never often sometimes usually seldom already still yet ever again ago soon once just even "
-    "also almost hardly only either too",
-    "degree": "so such too very enough quite as more most much rather",
-    "subject": "he she it we they you",
-    "object": "me him her it us them you",
-    "possessive": "my his her its our their your",
-    "possessive pronoun": "mine his hers ours theirs yours",
-    "reflexive": "myself himself herself itself ourselves themselves yourself",
-    "indefinite": "something anything nothing everything someone anyone everyone nobody somebody anybody everybody",
-    "place": "somewhere anywhere nowhere everywhere",
-    "quantifier": "some any no every each all both either neither none many much few little several",
-    "other": "other others another else",
-    "demonstrative": "this that these those",
-    "modal": "can could may might must shall should will would",
-    "auxiliary": "am is are was were be been being has have had having do does did",
-}
-"""A word's wrong options come from a class that it is in."""
+"""English words that no library sorts as a teacher would."""
 
 NEVER_BLANKED = (
     "a an the i not there here then now yes oh well please cannot one two three four five six seven eight nine ten "
-    "eleven twelve fifteen twenty thirty forty fifty sixty hundred thousand million"
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty "
+    "seventy eighty ninety hundred thousand million billion"
 )
 """Two articles of three usually fit, and so does any number. The others belong to no class with three rivals."""
 
@@ -87,11 +62,22 @@ OPPOSITES = (
 )
 """A model puts opposites as close together as synonyms. These may be offered all the same, as may un- and dis-."""
 
+PARTICIPLE_ADJECTIVES = (
+    "amazed amazing amused amusing annoyed annoying astonished astonishing bored boring challenging charming "
+    "confused confusing crowded delighted depressed depressing determined disappointed disappointing discouraged "
+    "disgusted disgusting embarrassed embarrassing encouraging excited exciting exhausted exhausting experienced "
+    "fascinated fascinating frightened frightening frustrated frustrating impressed inspiring interested interesting "
+    "pleased pleasing puzzled puzzling relaxed relaxing relieved satisfied satisfying scared shocked shocking "
+    "surprised surprising terrified terrifying thrilled thrilling tired tiring worried worrying"
+)
+"""Everyday adjectives that the dictionaries list only as verbs."""
+
 UNSUITABLE = (
     "abortion abuse anal anus arse ass bastard bitch bloody boob breast bum butt cock condom crap cum cunt damn "
     "damned dick drug drunk dumb erection erotic fag fuck fucking gay hell homosexual horny idiot incest jerk "
     "lesbian molest moron murder murderer naked negro nipple nude orgasm penis pimp piss porn pornography pregnant "
     "prick prostitute prostitution pussy queer racist rape rapist retard retarded screw semen sex sexual sexually "
-    "sexy shit slave slut sperm stupid suck suicide terrorist tit torture vagina virgin whore"
+    "sexy shit slave slut sperm stupid suck suicide terrorist tit torture vagina virgin whore "
+    "black white colored fat urine"
 )
-"""No form of these is offered as a wrong option."""
+"""No form of these is offered as a wrong option. Some are harmless until they stand before "man" or "people"."""

@@ -1,6 +1,5 @@
 """Writes an exam: surveys the text, proposes items, chooses among them, and checks them with all the blanks open."""
 
-import collections
 import itertools
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ import numpy as np
 from cloze.errors import ClozeError
 from cloze.models.solver import Model
 from cloze.reports import review
-from cloze.writing import proposals, selection, story, word_lists
+from cloze.writing import proposals, selection, story, wishes
 from cloze.writing.draft import MOST_BLANKS, OPTIONS, Draft, Item, Request
 from cloze.writing.lexicon import FUNCTION_WORDS, Lexicon, lemmas_by_form
 from cloze.writing.predictions import Prediction, predictors_of
@@ -17,16 +16,18 @@ from cloze.writing.proposals import RECOVERABLE_FROM, Proposal
 from cloze.writing.site import Site
 from cloze.writing.story import Span, Word
 from cloze.writing.style import DefaultStyle, Style
+from cloze.writing.wishes import Wish, can_blank
 from cloze.writing.wrong_options import DIFFICULTIES
 
 WORDS_FOR_EACH_BLANK = 20
 USUAL_BLANKS = 20
 
 _SURVEYED_FOR_EACH_BLANK = 9
+_WORDS_FOR_EACH_LISTED_BLANK = 10
 _REFILLS = 2
+_UNCHECKED = 0.5  # about the quality that an item loses to the second model
 _STILL_RECOVERABLE = RECOVERABLE_FROM - 1.1  # about 10%, with all the blanks open
 _CHANCE = 0.25  # how much the seed counts, beside the quality of an item
-_NEVER_BLANKED = frozenset(word_lists.NEVER_BLANKED.split())
 
 
 def write(text: str, model: Model, request: Request | None = None, style: Style | None = None) -> Draft:
@@ -37,12 +38,6 @@ def write(text: str, model: Model, request: Request | None = None, style: Style 
     """
     text, marked = story.prepare(text)
     return _Writer(text, model, request or Request(), style or DefaultStyle()).write(marked)
-
-
-def can_blank(word: Word) -> bool:
-    """Whether a teacher may ask for this word."""
-    has_plain_case = word.text in (word.lower, word.lower.capitalize())
-    return word.text.isalpha() and has_plain_case and word.lower not in _NEVER_BLANKED
 
 
 def can_offer(text: str, word: Word, lexicon: Lexicon) -> bool:
@@ -89,57 +84,46 @@ class _Writer:
         self.rng = np.random.default_rng(request.seed)
 
     def write(self, marked: Sequence[Span]) -> Draft:
-        wishes = self._wishes(marked)
-        usual = len(wishes) or min(USUAL_BLANKS, round(len(self.words) / WORDS_FOR_EACH_BLANK))
-        count = self.request.blanks or min(usual, MOST_BLANKS)
-        wished = self._propose(sorted(set(itertools.chain(*(words for _, words in wishes))), key=_start))
-        others = self._propose_freely(count) if self.request.blanks or not wishes else {}
+        asked = wishes.marked(self.text, self.words, marked)
+        asked += wishes.listed(self.words, self.request.words, self.predictor.lexicon)
+        count = self.request.blanks or self._usual_count(asked)
+        may_choose = bool(self.request.blanks) or not asked
+        wished = self._propose(sorted(wishes.words_of(asked), key=lambda word: word.start))
+        others = self._propose_freely(count) if may_choose else {}
 
         chosen: list[Proposal] = []
         failed: set[Word] = set()
         for _ in range(1 + _REFILLS):
-            for _, words in wishes:
-                if len(chosen) < count and not any(proposal.site.word in words for proposal in chosen):
-                    offers = _only(wished, set(words) - failed)
-                    chosen = selection.choose(offers, chosen, len(chosen) + 1, closest=0)
+            chosen = _with_wishes(chosen, asked, _only(wished, set(self.words) - failed), count)
             chosen = selection.choose(_only(others, set(self.words) - failed), chosen, count)
-            sound = self._sound(chosen, {proposal.site.word for proposal in wished})
+            sound = self._sound(chosen, wishes.words_of(asked))
             newly_failed = _words(chosen) - _words(sound)
             chosen = sound
             failed |= newly_failed
             if not newly_failed:
                 break
         items = self._solved(chosen, is_settled=not newly_failed)
-        notes = self._notes(items, wishes, count)
+
+        notes = wishes.notes(asked, {item.word for item in items}, count)
         if not items:
-            raise ClozeError(" ".join(["No blank in this text would have exactly one right answer.", *notes[:-1]]))
-        return Draft(self.text, items, notes, self.request)
+            raise ClozeError(" ".join(notes) or "No blank in this text would have exactly one right answer.")
+        if may_choose and len(items) < count:
+            notes.append(f"Wrote {len(items)} blanks, not {count}: no other would have exactly one right answer.")
+        return Draft(self.text, items, tuple(notes), self.request)
 
-    def _wishes(self, marked: Sequence[Span]) -> list[tuple[str, list[Word]]]:
-        """What the teacher asked for, each with the words of the text that would meet it."""
-        wishes = [
-            (self.text[start:end], [word for word in self.words if start <= word.start and word.end <= end])
-            for start, end in marked
-        ]
-        places = collections.defaultdict(list)
-        for word in self.words if self.request.words else ():
-            for spelling in {word.lower, *lemmas_by_form(word.lower).values()}:
-                places[spelling].append(word)
-        for listed in dict.fromkeys(" ".join(entry.lower().split()) for entry in self.request.words):
-            first, *rest = listed.split() or [""]
-            phrases = (self._phrase_from(word, rest) for word in places.get(first, [])[:5])
-            wishes.append((listed, list(itertools.chain(*phrases))))
-        return wishes
-
-    def _phrase_from(self, first: Word, rest: Sequence[str]) -> list[Word]:
-        at = self.words.index(first)
-        phrase = self.words[at : at + 1 + len(rest)]
-        return phrase if [word.lower for word in phrase[1:]] == list(rest) else []
+    def _usual_count(self, asked: Sequence[Wish]) -> int:
+        if not asked:
+            return min(USUAL_BLANKS, round(len(self.words) / WORDS_FOR_EACH_BLANK))
+        most_listed = len(self.words) // _WORDS_FOR_EACH_LISTED_BLANK
+        marked = sum(wish.is_marked for wish in asked)
+        listed = sum(bool(wish.words) for wish in asked if not wish.is_marked)
+        return min(marked + min(listed, most_listed), MOST_BLANKS)
 
     def _propose_freely(self, count: int) -> dict[Proposal, float]:
         lexicon, opening = self.predictor.lexicon, story.opening_end(self.text)
-        words = [word for word in self.words if word.start >= opening and can_offer(self.text, word, lexicon)]
-        words = [word for word in words if word.lower in lexicon.rows and lexicon.suitable[lexicon.rows[word.lower]]]
+        words = [word for word in self.words if word.start >= opening and word.lower in lexicon.rows]
+        words = [word for word in words if can_offer(self.text, word, lexicon)]
+        words = [word for word in words if lexicon.suitable[lexicon.rows[word.lower]]]
         worths = np.array([self.style.worth(word.lower, lexicon) for word in words])
         worths += self.rng.gumbel(0, _CHANCE, len(words))
         # Function words are worth less, so they have places of their own in the survey.
@@ -148,21 +132,37 @@ class _Writer:
         for kind, share in ((is_function, selection.GRAMMAR_SHARE), (~is_function, 1 - selection.GRAMMAR_SHARE)):
             rows = np.flatnonzero(kind)
             surveyed[rows[np.argsort(-worths[rows])[: round(share * _SURVEYED_FOR_EACH_BLANK * max(count, 8))]]] = True
-        return self._propose(list(itertools.compress(words, surveyed)), RECOVERABLE_FROM)
+        qualities = self._propose(list(itertools.compress(words, surveyed)), RECOVERABLE_FROM)
+        return self._reconsidered(qualities, selection.choose(qualities, [], 2 * count, closest=1))
+
+    def _reconsidered(self, qualities: dict[Proposal, float], likely: Sequence[Proposal]) -> dict[Proposal, float]:
+        """A second model often rules out the most tempting options, which changes what is worth choosing."""
+        _, *second = predictors_of(self.model)
+        if not second:
+            return qualities
+        readings = second[0].apart(self.text, [proposal.site.word for proposal in likely])
+        checked = [proposals.checked(proposal, [reading]) for proposal, reading in zip(likely, readings, strict=True)]
+        rest = {proposal: quality - _UNCHECKED for proposal, quality in qualities.items() if proposal not in likely}
+        return rest | self._rated(checked)
 
     def _propose(self, words: Sequence[Word], recoverable_from: float = -np.inf) -> dict[Proposal, float]:
         """The whole items that these words make, each with its quality."""
         words = [word for word in words if can_blank(word)]
         in_text = dict(zip(words, self.predictor.apart(self.text, words), strict=True))
         words = [word for word in words if in_text[word].key >= recoverable_from]
-        qualities = {}
+        qualities: dict[Proposal, float] = {}
         for word, nearby in zip(words, self.predictor.nearby(self.text, words), strict=True):
             site = Site(self.predictor.lexicon, self.text, word, in_text[word], nearby)
-            for proposal in proposals.proposals_at(site, self.style, self.difficulty):
-                if proposal.is_whole:
-                    quality = proposals.quality(proposal, self.style, self.difficulty)
-                    qualities[proposal] = quality + self.rng.gumbel(0, _CHANCE)
+            appeal = self.style.appeal(site, self.difficulty)
+            qualities |= self._rated(proposals.proposals_at(site, appeal, self.difficulty))
         return qualities
+
+    def _rated(self, offers: Sequence[Proposal]) -> dict[Proposal, float]:
+        return {
+            proposal: proposals.quality(proposal, self.style, self.difficulty) + self.rng.gumbel(0, _CHANCE)
+            for proposal in offers
+            if proposal.is_whole
+        }
 
     def _sound(self, chosen: Sequence[Proposal], wished: set[Word]) -> list[Proposal]:
         """Those that still have three safe wrong options, and a recoverable key, when all are open together."""
@@ -190,22 +190,17 @@ class _Writer:
             chosen, is_settled = sound, False
         return ()
 
-    def _notes(self, items: Sequence[Item], wishes: Sequence[tuple[str, list[Word]]], count: int) -> tuple[str, ...]:
-        blanked = {item.word for item in items}
-        absent = [wish for wish, words in wishes if not words]
-        unmet = [wish for wish, words in wishes if words and blanked.isdisjoint(words)]
-        notes = [f"Not in the text: {', '.join(absent)}."] if absent else []
-        if unmet:
-            is_full = len(items) == count and blanked <= set(itertools.chain(*(words for _, words in wishes)))
-            reason = f"there are {count} blanks already" if is_full else "no three wrong options are surely wrong there"
-            notes.append(f"Not blanked, as {reason}: {', '.join(unmet)}.")
-        if len(items) < count:
-            notes.append(f"Wrote {len(items)} blanks, not {count}: no other would have exactly one right answer.")
-        return tuple(notes)
 
-
-def _start(word: Word) -> int:
-    return word.start
+def _with_wishes(
+    chosen: list[Proposal], asked: Sequence[Wish], wished: dict[Proposal, float], count: int
+) -> list[Proposal]:
+    """Marked words come first. Of a list that is too long for all, the best are taken, and are spread out."""
+    listed = [wish for wish in asked if wish.words and not wish.is_marked]
+    has_room = sum(bool(wish.words) for wish in asked) <= count
+    for wish in asked:
+        if (wish.is_marked or has_room) and len(chosen) < count and _words(chosen).isdisjoint(wish.words):
+            chosen = selection.choose(_only(wished, set(wish.words)), chosen, len(chosen) + 1, closest=0)
+    return chosen if has_room else selection.choose(_only(wished, wishes.words_of(listed)), chosen, count)
 
 
 def _words(chosen: Sequence[Proposal]) -> set[Word]:

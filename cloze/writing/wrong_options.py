@@ -15,11 +15,13 @@ from cloze.writing.site import SYNONYM_FROM, Site
 
 WRONG_OPTIONS = OPTIONS - 1
 
-# All in nats. A wrong option loses to the key by a margin, which is wider the more alike the two words are.
-_MARGIN = 7.0
-_MARGIN_FOR_LIKENESS = 10.0
-_ALIKE_FROM = 0.25
-_FUNCTION_WORD_MARGIN = 7.0
+# A wrong option's margin, in nats, plus the log of its rank among all words. The rank counts because a model that is
+# sure of a set phrase leaves nothing for the runners-up, even where they fit. The limits are round numbers,
+# from reading items on model-written stories: under them, more than one option in twenty could be defended.
+_SAFE_FOR_CONTENT_WORD = 13.5
+_SAFE_FOR_FUNCTION_WORD = 11.5
+_SAFE_FOR_FORM = 8.0
+_SAFE_FOR_ADVERB = 16.0  # grammar allows nearly any adverb where it allows one
 _SHORTLIST = 60
 
 
@@ -35,9 +37,9 @@ class Difficulty:
 
 
 DIFFICULTIES = {
-    "easier": Difficulty(extra_margin=2.5, nearby_weight=0.1, highest_level=1, key_level_weight=-0.6),
-    "normal": Difficulty(extra_margin=0.0, nearby_weight=0.4, highest_level=2, key_level_weight=0.2),
-    "harder": Difficulty(extra_margin=0.0, nearby_weight=0.8, highest_level=3, key_level_weight=0.7),
+    "easier": Difficulty(extra_margin=2.0, nearby_weight=0.2, highest_level=1, key_level_weight=-0.6),
+    "normal": Difficulty(extra_margin=0.0, nearby_weight=0.6, highest_level=2, key_level_weight=0.2),
+    "harder": Difficulty(extra_margin=0.0, nearby_weight=1.0, highest_level=3, key_level_weight=0.7),
 }
 
 
@@ -50,9 +52,9 @@ def appeal(site: Site, difficulty: Difficulty = DIFFICULTIES["normal"]) -> np.nd
     too_easy = np.maximum(0, min(site.level, 4) - lexicon.levels)
     return (
         difficulty.nearby_weight * suits_nearby
-        + 12 * is_related
+        + 14 * is_related
         + 2 * site.opposites
-        + 3 * site.usually_same_kind
+        + 4 * site.usually_same_kind
         - 0.3 * lexicon.levels.clip(max=4)
         - 1.2 * too_hard
         - 0.5 * too_easy
@@ -78,9 +80,10 @@ def spare_margins(site: Site, readings: Sequence[Prediction]) -> np.ndarray:
     margins = np.fmin.reduce([site.in_text.margins, *(reading.margins for reading in readings)])
     margins[np.isnan(site.in_text.margins)] = -np.inf
     if site.form is None:
-        return margins - _FUNCTION_WORD_MARGIN
-    likeness = np.where(site.opposites | site.other_forms, 0, np.maximum(0, site.similarities - _ALIKE_FROM))
-    return margins - _MARGIN - _MARGIN_FOR_LIKENESS * likeness
+        safe = _SAFE_FOR_FUNCTION_WORD
+    else:
+        safe = _SAFE_FOR_ADVERB if FORMS[site.form] == "RB" else _SAFE_FOR_CONTENT_WORD
+    return margins + np.log1p(site.ranks) - np.where(site.other_forms, _SAFE_FOR_FORM, safe)
 
 
 def best(site: Site, scores: np.ndarray, kept: Collection[int] = ()) -> list[int]:

@@ -1,0 +1,1 @@
+"""Measures written exams against teachers' own: `python -m cloze.benchmarks.writing`."""
