@@ -11,6 +11,7 @@ LETTERS = string.ascii_uppercase
 LEVELS = ("middle", "high", "last_half")
 NO_WORD = ("/", "\\", "-", "--", "–", "—", "×", "Ø", "ø", "∅", "不填")
 """How exams write the option of leaving a blank empty."""
+_PART_SEPARATORS = (";", r"\.(?: ?\.)+", ",", " / ", " [-–—]+ ", r"(?<=\w)/ ?(?=\w)", " ", r"(?<=\w)[-–—]+ ?(?=\w)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,27 +66,32 @@ class Passage:
 
     def single_gaps(self) -> "Passage":
         """The same text with a blank for each gap, which is what models read."""
-        blanks = (
-            Blank(blank.number, options, blank.answer)
-            for blank in self.blanks
-            for options in zip(*(parts_of(option, blank.gaps) for option in blank.options), strict=True)
-        )
-        return self if len(self.segments) == len(self.blanks) + 1 else dataclasses.replace(self, blanks=tuple(blanks))
+        if len(self.segments) == len(self.blanks) + 1:
+            return self
+        blanks = []
+        for blank in self.blanks:
+            parts = (parts_of(option, blank.gaps) for option in blank.options)
+            blanks += [Blank(blank.number, options, blank.answer) for options in zip(*parts, strict=True)]
+        return dataclasses.replace(self, blanks=tuple(blanks))
 
     def filled(self) -> str:
         """The text with the key's answers put back."""
-        parts, single = [self.segments[0]], self.single_gaps()
+        single = self.single_gaps()
+        parts = [self.segments[0]]
         for blank, answer, after in zip(single.blanks, answers([single]), self.segments[1:], strict=True):
             parts += [spoken(blank.options[answer]), after]
         return "".join(parts)
 
 
 def parts_of(option: str, gaps: int) -> list[str]:
-    """What an option puts in each gap. The list has another length if the option does not have that many parts."""
-    splits = (
-        [part.strip() for part in re.split(mark, option)] for mark in (";", r"\.{2,}", ",", " / ", " [-–—]+ ", " ")
-    )
-    return [option] if gaps == 1 else next((parts for parts in splits if len(parts) == gaps and all(parts)), [])
+    """What an option puts in each gap. The list is empty if the option does not have that many parts."""
+    if gaps == 1:
+        return [option]
+    for separator in _PART_SEPARATORS:
+        parts = [part.strip() for part in re.split(separator, option)]
+        if len(parts) == gaps and all(parts):
+            return parts
+    return []
 
 
 def spoken(option: str) -> str:

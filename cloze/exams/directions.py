@@ -22,7 +22,7 @@ _ORDER = re.compile(
 )
 _ANNOUNCED = re.compile(r"\W*+(?:directions?|instructions?)(?: ?\([^()]{1,30}\)| for [^:]{1,40})?\s*+(?::|$)", re.I)
 _STORY = re.compile(r"\b(?:I(?![.)])|[Ww]e|[Hh]e|[Ss]he|[Mm]y|[Hh]is|[Hh]er|was|were|had|said|us|our|me|him)\b")
-_SENTENCE = re.compile(r"[^\n]{5,300}?(?:[.?!:](?=\s|$)|(?=\n))\s*+")
+_SENTENCE = re.compile(r"(?s:.){5,300}?(?:[.?!:](?=\s|$)|(?=\n(?! *[a-z])))\s*+")
 
 
 def term_count(text: str) -> int:

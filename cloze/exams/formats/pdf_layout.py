@@ -17,10 +17,12 @@ from cloze.exams.paper import furniture
 THICKEST_RULE = 2.5  # points
 _SHORTEST_BLANK = 12
 _MARGIN = 0.1  # of the page's height, at the top and at the bottom
+_DEEPEST_INDENT = 36
 _MOST_GUTTERS = 12
 _OPENS_ITEM = re.compile(r"\W*(?:(?:Question|Câu) )?\d+[.):\]]* +(?:\(?[Aa1][.)]|A +\S|\S+ \S+ \S)|\(?[Aa][.)]")
 _LABEL = re.compile(r"\W*(?:[B-Ob-h][.)]|[B-H](?:  |$)|[2-5]\b)")
-_NUMBER = re.compile(r"\W*\d+\W*")
+_NUMBER_OR_LABEL = re.compile(r"\W*\d+\W*|\(?[A-H][.)]?")
+_PROSE = re.compile(r"[a-z]{2},? [a-z]+,? [a-z]")
 
 
 class Box(NamedTuple):
@@ -102,7 +104,8 @@ def _running_heads(pages: Sequence[Page], page_rows: Sequence[list[Row]]) -> set
                 continue
             text = _text(row)
             if re.fullmatch(r"\W*\d{1,4}\W*", text) and "." not in text:
-                repeats[int(re.sub(r"\D", "", text)) - index].append(id(row))
+                is_at_foot = row is rows[-1] and row[0].middle > page.box.bottom - margin
+                repeats[int(re.sub(r"\D", "", text)) - index] += [id(row)] * (1 + is_at_foot)
             elif _could_be_running_head(text):
                 repeats[furniture.shape(text), round((row[0].middle - page.box.top) / 10)].append(id(row))
     return {row_id for row_ids in repeats.values() if len(row_ids) > 1 for row_id in row_ids}
@@ -175,7 +178,7 @@ def _apply_rule(rule: Box, row: Row) -> None:
 def _columns(rows: Sequence[Row], depth: int = 0) -> list[Sequence[Row]]:
     """The blocks of rows in the order they are read. Where a band of rows is in two columns, each is a block."""
     splits = ((gutter, _bands(rows, gutter)) for gutter in (_gutters(rows) if depth < 3 else []))
-    gutter, bands = max(splits, key=lambda split: sum(score for _, _, score in split[1]), default=(0, []))
+    gutter, bands = max(splits, key=lambda split: _merit(split[1]), default=(0, []))
     if not bands:
         return [rows] if rows else []
     blocks: list[Sequence[Row]] = []
@@ -187,6 +190,10 @@ def _columns(rows: Sequence[Row], depth: int = 0) -> list[Sequence[Row]]:
         blocks += _columns(_rows([word for word in words if word.left >= gutter]), depth + 1)
         position = end
     return blocks + _columns(rows[position:], depth + 1)
+
+
+def _merit(bands: Sequence[tuple[int, int, int]]) -> tuple[int, int]:
+    return sum(score for _, _, score in bands), sum(end - start for start, end, _ in bands)
 
 
 def _gutters(rows: Sequence[Row]) -> list[float]:
@@ -226,24 +233,20 @@ def _crosses(row: Row, gutter: float) -> bool:
 
 def _column_score(rows: Sequence[Row], gutter: float) -> int:
     """A column's rows begin items or hold prose. Those of a grid go on from the labels to their left."""
-    openings = strays = left_count = 0
+    left_count = right_count = score = 0
     for row in rows:
         index = bisect.bisect_left(row, gutter, key=lambda word: word.left)
-        left_count += bool(index)
-        if index == len(row):
+        left_count += index > 0
+        if index == len(row) or row[index].left > gutter + _DEEPEST_INDENT:
             continue
+        right_count += 1
         text = _text(row[index : index + 8])
-        is_prose = (
-            len(row) - index >= 5 and not _LABEL.match(text) and bool(re.search(r"[a-z]{2},? [a-z]+,? [a-z]", text))
-        )
-        openings += bool(_OPENS_ITEM.match(text)) or is_prose
-        is_cut_from_number = (
-            index and _NUMBER.fullmatch(row[index - 1].text) and row[index].left - row[index - 1].right < 30
-        )
-        is_cut_from_label = index and re.fullmatch(r"\(?[A-H][.)]?", row[index - 1].text)
-        strays += bool(is_cut_from_number or (is_cut_from_label and row[index].left - row[index - 1].right < 30))
-    is_options_beside_stem = openings < 2 and len(rows) < 4
-    return 0 if left_count < 2 or is_options_beside_stem else openings - 2 * strays
+        is_prose = len(row) - index >= 5 and not _LABEL.match(text) and bool(_PROSE.search(text))
+        score += bool(_OPENS_ITEM.match(text)) or is_prose
+        if index and row[index].left - row[index - 1].right < _DEEPEST_INDENT:
+            score -= 2 * bool(_NUMBER_OR_LABEL.fullmatch(row[index - 1].text))  # the gutter cuts it from its text
+    is_options_beside_stem = score < 2 and len(rows) < 4
+    return 0 if min(left_count, right_count) < 2 or is_options_beside_stem else score
 
 
 def _end_before_heading(rows: Sequence[Row], start: int, end: int, gutter: float) -> int:

@@ -63,6 +63,10 @@ def blank_count(rows: Sequence[Row]) -> int:
     return len(_marks(rows)[1])
 
 
+def is_numbered(rows: Sequence[Row]) -> bool:
+    return all(mark.number is not None for mark in _marks(rows)[1])
+
+
 def _marks(rows: Sequence[Row]) -> tuple[Text, list[blanks.Mark]]:
     """In a list of numbered sentences, each blank has its sentence's number."""
     rows = passages.without_title([row for row in rows if row.kind not in (*RUBRIC, Kind.NUMBER) and not is_label(row)])

@@ -15,6 +15,7 @@ _FIELD_NAME = (
 _PAGE = r"(?:page|trang|p\.) ?\d+(?: ?(?:of|/) ?\d+)?|第 *\d+ *页"
 _WHOLE_LINES = (
     rf"(?-i:(?![a-z]))(?:(?:{_FIELD_NAME}) *+:? *+[_.]{{2,}}+(?: ?/ ?\d+)?[ ,;]*+)++",
+    rf"(?-i:(?![a-z]))(?:{_FIELD_NAME}) *+: *+[_.]{{4,}}+[^.?!]{{0,80}}(?:[_.]{{4,}}+[^.?!]{{0,40}}){{0,4}}",
     r"(?:your )?answer *+:? *+(?:[_.]{2,}+|[(\[] *+[)\]])",
     rf"{_PAGE}|[-–—] ?\d+ ?[-–—]|\d+ ?/ ?\d+|\d+ \| p ?a ?g ?e",
     rf"(?:{_PAGE}) *[-–—|(/,].{{0,60}}|.{{0,60}}(?:[-–—|] *|  )(?:{_PAGE})|.{{0,40}}第 *\d+ *页.{{0,40}}",
@@ -22,6 +23,7 @@ _WHOLE_LINES = (
     r"[-–—_=*. ]*+(?:the end|end of (?:the )?(?:test|paper|exam|section)\w*|hết)[-–—_=*.! ]*+",
     r"(?-i:(?![a-z]))\W*+(?:\d+ +)?(?:(?:please )?turn over|go on to the next page"
     r"|p\.?t\.?o|(?-i:CONTINUE|STOP))\W*+\d*+",
+    r"(?-i:TEST) \d+ +\d+|\d+ +(?-i:TEST) \d+",
     r"(?:copyright )?©.{0,100}|.{0,80}all rights reserved\W*|unauthorized copying.{0,100}",
     r"select one(?: or more)?:|(?:view|show|hide) answer|not yet answered|flag question|question text|clear my choice"
     r"|mark(?:ed)? (?:[\d.]+ )?out of [\d.]+|mark for review|mark only one oval\.?|\d+ points?",

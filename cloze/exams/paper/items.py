@@ -157,7 +157,7 @@ class _Grouper:
         numbers = self._numbers(above, option_rows)
         if self._add_listed_sentences(above, option_rows, numbers):
             return
-        before, rows = passages.split_off(above, numbers)
+        before, rows = passages.split_off(above, numbers, is_lettered=bool(option_rows[0].options[0].label))
         if not rows:
             before, rows = above, self._take_passage_below(numbers)
         self._add_without_options(before)
@@ -352,7 +352,7 @@ class _Grouper:
         numbered = [mark for mark in open_marks if mark.number is not None]
         if stem and not (len(numbered) > 1):
             is_cover_note = not self.paper.drafts and not open_marks and "?" not in source
-            if is_cover_note or (is_foreign(source) and not open_marks):
+            if is_cover_note or (is_foreign(stem.text) and not open_marks):
                 return False
             questions = [Question(stem.number, stem.place)]
         elif numbered:
@@ -459,7 +459,7 @@ def _is_bank_above(rows: Sequence[Row], words: Sequence[str], has_stem: bool, is
     if count < 2:
         return False
     is_long = len(words) >= banks.FEWEST_UNANNOUNCED
-    if not has_stem and _has_numbered_blanks(rows):
+    if not has_stem and (_has_numbered_blanks(rows) or banks.is_numbered(rows)):
         return True
     if has_stem:
         return (

@@ -1,5 +1,6 @@
 """Labels keys and their explanations, so that neither becomes part of a passage."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +9,7 @@ from cloze.exams import blanks, prose
 from cloze.exams.characters import has_foreign, is_foreign
 from cloze.exams.lines import Line
 from cloze.exams.paper import entries, inline, rubrics
-from cloze.exams.paper.rows import Entry, Kind, Row, following, next_row
+from cloze.exams.paper.rows import Entry, Kind, Row, following, next_row, row_of
 
 _KEY_WORDS = (
     r"(?:the )?(?:correct |right |suggested )?(?:answers?|ans|keys?|solutions?|sol)(?: keys?)?(?: is| are)?",
@@ -49,6 +50,11 @@ _VERDICT = re.compile(
     r"|(?:Choice|Option) ([A-H]) is (?:the best answer|correct)"
 )
 _KEY_AFTER_OPTIONS = re.compile(r"(?<=\S) ++(?=[(\[]?(?:(?:Correct )?Answer|Ans|ANSWER|ANS|Key|Đáp án|答案) ?[:\]])")
+_PART_BEFORE_ANSWERS = re.compile(
+    r" *+(?:(?i:part|section|module|exercise|ex|task|passage|text|unit|test|bài)\.? ?\w{1,4}\b(?: [A-Za-z ]{3,30}:)?[.:)]?"
+    r"|(?:[A-H]|[IVX]{1,4})[.:)]|[A-Z][A-Za-z ]{3,30}:|[一二三四五六七八九十]+[.:] *+[\u4e00-\u9fff]*+:?) *+"
+    r"(?=\(?\d{1,3}(?:[-–—~]\d|[.):]? *+\(?[A-Za-z].*\d))"
+)
 _TEST_BANK_FIELDS = re.compile(r" +[A-Z]{3}:.*")
 _LETTER_FIRST = re.compile(r"\W*+(?:(?i:answer|đáp án|答案)\W*+)?[A-O](?![A-Za-z'’])(?! [a-z])")
 _STEM_WITHIN = 12  # rows
@@ -67,16 +73,29 @@ def key_on_own_line(line: Line) -> Iterator[Line]:
 
 def label_plain_keys(rows: Sequence[Row]) -> None:
     """Labels the lines that can only be keys, before any is taken for options or for the end of one."""
+    is_under_key = False
     for index, row in enumerate(rows):
-        if row.kind is not Kind.TEXT:
-            continue
-        below = next_row(rows, index)
-        rest = _after_heading(row.text)
-        is_headed = rest is not None and (not rest or entries.tokens_of(rest) or _LETTER_FIRST.match(rest))
-        if is_headed or entries.is_key_by_shape(row.text) or (below and entries.is_grid(row.text, below.text)):
+        if row.kind is Kind.TEXT and (_is_title(row) or (is_under_key and _goes_on_from_key(row.text))):
             row.kind = Kind.KEY
-        elif below and _is_one_answer(row) and _is_one_answer(below) and below.number == (row.number or 0) + 1:
-            row.kind = below.kind = Kind.KEY
+        if row.kind is Kind.TEXT:
+            _label_plain_key(row, next_row(rows, index))
+        if row.kind not in (Kind.EMPTY, Kind.NUMBER) and not (is_under_key and rubrics.is_heading(row.text)):
+            is_under_key = row.kind is Kind.KEY
+
+
+def _goes_on_from_key(text: str) -> bool:
+    tokens = entries.tokens_of(text)
+    is_letters = bool(tokens and tokens[0]["first"] and tokens[-1]["letters"] and tokens[-2]["first"])
+    return is_letters or (bool(_PART_BEFORE_ANSWERS.match(text)) and not blanks.has_blank(text))
+
+
+def _label_plain_key(row: Row, below: Row | None) -> None:
+    rest = _after_heading(row.text)
+    is_headed = rest is not None and (not rest or entries.tokens_of(rest) or _LETTER_FIRST.match(rest))
+    if is_headed or entries.is_key_by_shape(row.text) or (below and entries.is_grid(row.text, below.text)):
+        row.kind = Kind.KEY
+    elif below and _is_one_answer(row) and _is_one_answer(below) and below.number == (row.number or 0) + 1:
+        row.kind = below.kind = Kind.KEY
 
 
 def _is_one_answer(row: Row) -> bool:
@@ -120,6 +139,11 @@ def _begins_key(row: Row, previous: Row | None) -> bool:
     if previous and previous.kind is Kind.OPTIONS and (rest is not None or _EXPLANATION.match(row.text)):
         return True
     return _is_title(row) or bool(rest and re.match(r"\(?\d+[.)]", rest))
+
+
+def _first_answer_length(row: Row) -> int:
+    """In words, up to a wide gap or the next number."""
+    return len(re.split(rf"  | {(row.number or 0) + 1}\b", row.body)[0].split())
 
 
 def entries_of_file(rows: Sequence[Row]) -> tuple[Entry, ...]:
@@ -186,7 +210,8 @@ class _Key:
             return True
         if not blanks.has_blank(row.text) and not inline.has_choice(row.text):
             return False
-        if row.lead and self._is_numbered() and _LETTER_FIRST.match(row.body):
+        is_article = bool(re.match(r"[AI] [^A-Z(]", row.body))
+        if row.lead and self._is_numbered() and _LETTER_FIRST.match(row.body) and not is_article:
             return False
         if self.is_explaining and not self.has_passed_heading:  # an explanation may quote its sentence
             is_mid_sentence = self.last == index - 1 and not prose.ends_sentence(self.rows[self.last].text)
@@ -233,7 +258,13 @@ class _Key:
                         self._take_answers(row, text)
                 self._take_verdict(row)
                 return True
-            return self._take_headed(row, index) or self._take_answers(row, row.text) or self._take_explanation(index)
+            if self._take_headed(row, index):
+                return True
+            part = None if _EXPLANATION.match(row.text) else _PART_BEFORE_ANSWERS.match(row.text)
+            if part and self._is_numbered():
+                row = dataclasses.replace(row_of(row.line.part(part.end())), kind=Kind.KEY)
+                self.has_passed_heading = self.has_passed_text = False
+            return self._take_answers(row, row.text) or self._take_explanation(index)
         except ClozeError as error:
             self.fault = self.fault or str(error)
             return True
@@ -241,7 +272,7 @@ class _Key:
     def _take_headed(self, row: Row, index: int) -> bool:
         rest = _after_heading(row.text)
         if rest is None:
-            return index == self.start and self.is_title
+            return _is_title(row)
         rest = _TEST_BANK_FIELDS.sub("", rest)
         is_one_answer = re.fullmatch(r"\W*\w\W*|[a-h]+", rest) or not re.match(r"\W*\d+\W+\w|[A-O ,;]+$", rest)
         if not rest:
@@ -269,7 +300,8 @@ class _Key:
                 self.reader.add(number, text.strip(), row.line)
             if number is not None or not self.reader.is_waiting:
                 return number is not None
-        if (row.lead or not is_after_prose) and re.search(r"\w", text) and self.reader.take_letters(row.line, text):
+        could_be_letters = row.lead or self.reader.is_waiting or not (is_after_prose or self.is_explaining)
+        if could_be_letters and re.search(r"\w", text) and self.reader.take_letters(row.line, text):
             self.number = row.number if row.kind is Kind.NUMBER else None
             return row.kind is not Kind.NUMBER or not is_after_prose
 
@@ -277,7 +309,7 @@ class _Key:
         if not lead or not self.numbers_seen or rubrics.is_heading(text):
             return False
         is_letter = bool(_LETTER_FIRST.match(row.body))
-        if not is_letter and not lead.is_marked and (is_after_prose or len(row.body.split(" " * 2)[0].split()) > 6):
+        if not is_letter and not lead.is_marked and (is_after_prose or _first_answer_length(row) > 6):
             return False
         if not is_letter and not self.is_title and (self.has_passed_heading or is_after_prose):
             return False

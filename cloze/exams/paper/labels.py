@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from cloze.exams import blanks, directions, prose
-from cloze.exams.characters import is_foreign
+from cloze.exams.characters import is_foreign, one_line
 from cloze.exams.lines import Line
 from cloze.exams.paper import furniture, keys, lists, options, rubrics
-from cloze.exams.paper.rows import UNNUMBERED_LEAD, Kind, Lead, Row, next_row, row_of
+from cloze.exams.paper.rows import UNNUMBERED_LEAD, Kind, Lead, Row, next_row, own_options, row_of
 
 _NAMED_BLANK = re.compile(r"(?i:blank|gap|space)(?: (?i:no\.?|number))? ?[(\[#]?(\d{1,4})\b|^\W*(\d{1,4})\W*$")
 _OPENS_SENTENCE = re.compile(r"""[A-Z"“‘'—–_(\[-]|\.{3}""")
@@ -50,33 +50,40 @@ def _with_numbers_on_options(rows: Sequence[Row]) -> list[Row]:
     """Options take the number that stands above them, alone or in "Choose the word for blank 3"."""
     kept: list[Row] = []
     is_in_stem = False
-    for index, row in enumerate(rows):
-        below = next_row(rows, index)
-        number = None
-        if below and below.kind is Kind.OPTIONS and not below.lead:
-            number = _number_for_options(row, is_in_stem)
-        if below and number is not None:
-            below.lead = Lead(number, 0, row.lead.key if row.lead else "", is_marked=True)
-            continue
+    index = 0
+    while index < len(rows):
+        row = rows[index]
+        options_index = own_options(rows, index, 3 if row.body else 1) if row.kind in (Kind.TEXT, Kind.NUMBER) else None
+        if options_index is not None:
+            number = _number_for_options(rows[index:options_index], is_in_stem)
+            if number is not None:
+                rows[options_index].lead = Lead(number, 0, row.lead.key if row.lead else "", is_marked=True)
+                index = options_index
+                continue
         kept.append(row)
         if row.kind is Kind.OPTIONS:
             is_in_stem = False
         elif row.kind is Kind.TEXT and row.lead and row.lead.is_marked:
             is_in_stem = True
+        index += 1
     return kept
 
 
-def _number_for_options(row: Row, is_in_stem: bool) -> int | None:
-    if row.kind is Kind.NUMBER and row.lead:
-        is_page_number = is_in_stem and not row.lead.is_marked
-        return None if is_page_number else row.number
-    if row.kind is not Kind.TEXT:
+def _number_for_options(rows: Sequence[Row], is_in_stem: bool) -> int | None:
+    first = rows[0]
+    if first.kind is Kind.NUMBER and first.lead:
+        is_page_number = is_in_stem and not first.lead.is_marked
+        return None if is_page_number else first.number
+    if not first.lead and (is_in_stem or len(rows) > 1):
         return None
-    named = _NAMED_BLANK.search(row.body)
-    if named and (named[2] or directions.term_count(row.body) > 1 or len(row.body.split()) <= 3):
-        return int(named[1] or named[2]) if row.lead or named[1] else None
-    is_only_a_rule = not row.body.strip("_.() ")
-    return row.number if is_only_a_rule else None
+    text = one_line(" ".join([first.body, *(row.text for row in rows[1:])]))
+    if not text.strip("_.() "):
+        return first.number
+    named = _NAMED_BLANK.search(text)
+    if not named or (named[2] and not first.lead) or blanks.has_blank(text[: named.start()]):
+        return None
+    is_only_a_pointer = named[2] or len(text.split()) <= 3 or directions.strength(text) > 1
+    return int(named[1] or named[2]) if is_only_a_pointer else None
 
 
 def _label_stems(rows: Sequence[Row]) -> None:
@@ -104,7 +111,8 @@ def _is_stem(row: Row, text_above: str, last_number: int) -> bool:
     if not row.lead.is_marked:
         opens_sentence = bool(_OPENS_SENTENCE.match(row.body)) and row.text[row.lead.end - 1] == " "
         return opens_sentence and (is_next or (not text_above and row.lead.number < 1000))
-    if is_next or not text_above:
+    is_first = row.number == 1 and row.body[:1].isupper()
+    if is_next or is_first or not text_above:
         return True
     is_year = 1000 <= row.lead.number <= 2100
     is_after_end = prose.ends_sentence(text_above) or rubrics.is_title(text_above) or blanks.has_blank(text_above[-12:])
@@ -113,11 +121,11 @@ def _is_stem(row: Row, text_above: str, last_number: int) -> bool:
 
 def _is_lone_stem(row: Row, text_above: str, below: Row | None, last_number: int) -> bool:
     """A number on a line of its own, over its question. A page's number is out of step, or has no text under it."""
-    if not row.lead or not below or below.kind not in (Kind.TEXT, Kind.DIRECTIONS):
+    if not row.lead or row.body or not below or below.kind not in (Kind.TEXT, Kind.DIRECTIONS):
         return False
     if below.lead and below.lead.is_marked:
         return False
     is_next = row.number == last_number + 1
     if text_above and not rubrics.is_title(text_above):
-        return row.lead.is_marked and is_next and prose.ends_sentence(text_above)
+        return row.lead.is_marked and is_next and prose.ends_sentence(text_above) and below.text.lstrip()[0].isupper()
     return row.lead.is_marked or is_next or row.number == 1 or not last_number

@@ -67,7 +67,7 @@ def give(entries: Sequence[Entry], recent: Sequence[Draft], earlier: dict[int | 
         for number, same in run.items():
             own = question_runs[pairs[index]].get(number) if index in pairs else None
             if own is None and number not in all_numbers and len(earlier.get(number, [])) == 1:
-                own = earlier[number]
+                own = None if earlier[number][0].key else earlier[number]
             if own:
                 _set_key(own[0], same)
                 outcome.matched_count += 1

@@ -63,7 +63,7 @@ def sections(rows: Sequence[Row]) -> list[list[Row]]:
     return cut
 
 
-def split_off(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[list[Row], list[Row]]:
+def split_off(rows: Sequence[Row], numbers: Sequence[int], *, is_lettered: bool) -> tuple[list[Row], list[Row]]:
     """The rows before the passage that has these blanks, and those of the passage. It may have none."""
     parts = sections(rows)
     wanted = set(numbers)
@@ -71,12 +71,14 @@ def split_off(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[list[Row], l
     last = next((index for index in reversed(range(len(parts))) if counts[index]), None)
     if last is None:
         return list(rows), []
+    if last < len(parts) - 1 and not _belongs_across_rubric(parts[last], wanted, is_lettered):
+        return list(rows), []
     first = last
     total = counts[last]
     for index in reversed(range(last)):
         if total >= len(wanted):
             break
-        if counts[index]:
+        if counts[index] and _printed_numbers(parts[index], wanted):
             first = index
             total += counts[index]
     before = list(itertools.chain(*parts[:first]))
@@ -85,9 +87,30 @@ def split_off(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[list[Row], l
     return before + passage[:start], passage[start:]
 
 
+def _body(rows: Sequence[Row]) -> str:
+    return text_of([row for row in rows if row.kind not in (*RUBRIC, Kind.NUMBER)]).string
+
+
+def _printed_numbers(rows: Sequence[Row], wanted: set[int]) -> set[int | None]:
+    """The wanted numbers that stand inside the text, and do not only begin its sentences."""
+    text = _body(rows)
+    numbered = {mark.number for mark in blanks.numbered_marks(text)}
+    bare = {mark.number for mark in blanks.bare_numbers(text)} - {row.number for row in rows if row.kind is Kind.STEM}
+    return (numbered | bare) & wanted
+
+
+def _belongs_across_rubric(rows: Sequence[Row], wanted: set[int], is_lettered: bool) -> bool:
+    """Whether options that have their own heading or directions are for the text above those."""
+    if 2 * len(_printed_numbers(rows, wanted)) > len(wanted):
+        return True
+    has_stems = any(row.kind is Kind.STEM for row in rows)
+    text = _body(rows)
+    return is_lettered and not has_stems and len(blanks.clear_marks(text)) == len(wanted) and prose.ends_sentence(text)
+
+
 def _blank_count(rows: Sequence[Row], wanted: set[int]) -> int:
     """How many of the wanted blanks some rows seem to hold."""
-    text = text_of([row for row in rows if row.kind not in (*RUBRIC, Kind.NUMBER)]).string
+    text = _body(rows)
     marks = blanks.numbered_marks(text)
     printed = {mark.number for mark in marks if mark.number is not None}
     bare = {mark.number for mark in blanks.bare_numbers(text)} & wanted
@@ -105,12 +128,12 @@ def _start_after_other_blanks(rows: Sequence[Row], wanted: set[int]) -> int:
     for index, row in enumerate(rows):
         numbers = {mark.number for mark in blanks.clear_marks(row.text)}
         if numbers & wanted:
-            break
+            return start
         if numbers - {0}:
             has_other_blanks = True
         elif has_other_blanks and row.kind is Kind.TEXT and rubrics.is_title(row.text):
             start = index
-    return start
+    return 0
 
 
 def draft_of(rows: Sequence[Row], questions: list[Question], option_rows: Sequence[Row]) -> Draft:
@@ -134,13 +157,9 @@ def draft_of(rows: Sequence[Row], questions: list[Question], option_rows: Sequen
 
 def _text_without_stray_numbers(rows: Sequence[Row], numbers: Sequence[int]) -> Text:
     """A number alone on a line is a page's, or is printed under its blank, unless it is itself the blank."""
-
-    def is_only_numbers(row: Row) -> bool:
-        return row.kind is Kind.NUMBER or bool(re.fullmatch(r"(?: *+\d{1,3}\.)++ *+", row.text))
-
-    text = text_of([row for row in rows if not is_only_numbers(row)] or rows)
+    text = text_of([row for row in rows if row.kind is not Kind.NUMBER] or rows)
     if len(blanks.clear_marks(text.string)) >= len(numbers):
         return text
     present = {mark.number for mark in blanks.bare_numbers(text.string) if mark.evidence >= blanks.STANDS_OUT}
     missing = set(numbers) - present
-    return text_of([row for row in rows if not is_only_numbers(row) or row.number in missing] or rows)
+    return text_of([row for row in rows if row.kind is not Kind.NUMBER or row.number in missing] or rows)

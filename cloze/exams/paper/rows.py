@@ -35,6 +35,7 @@ LEAD = (
 )
 """A question's number. Brackets or a rule before it are for the pupil's letter, and may hold the key."""
 UNNUMBERED_LEAD = re.compile(r" *+(?:Question|Q) ?: *+")
+_NUMBERS_UNDER_BLANKS = re.compile(r"(?: *+\d{3}\.){2,9} *+")
 _LEAD_AT_START = re.compile(rf" *+{LEAD}(?![\d%]|[,:/-]\d) *+")
 
 
@@ -106,6 +107,8 @@ def lead_of(text: str) -> Lead | None:
     if text.lstrip().startswith("_") and not match["stop"]:  # __3__ is a blank
         return None
     key = match["key"] or match["ruled_key"] or match["bare_key"] or ""
+    if key and not match["word"] and (not match["stop"] or (match["open"] and match.end() == len(text))):
+        return None  # an option that is a number: "(A) 15 minutes"
     return Lead(int(match["number"]), match.end(), key, bool(match["stop"] or match["word"]))
 
 
@@ -114,6 +117,7 @@ def row_of(line: Line) -> Row:
         return Row(Kind.EMPTY, line)
     lead = lead_of(line.text)
     is_alone = lead is not None and lead.end == len(line.text) and lead.number < 1000
+    is_alone = is_alone or bool(_NUMBERS_UNDER_BLANKS.fullmatch(line.text))
     return Row(Kind.NUMBER if is_alone else Kind.TEXT, line, lead)
 
 
@@ -125,6 +129,17 @@ def following(rows: Sequence[Row], index: int, most: int) -> Iterator[int]:
 
 def next_row(rows: Sequence[Row], index: int) -> Row | None:
     return next((rows[other] for other in following(rows, index, 1)), None)
+
+
+def own_options(rows: Sequence[Row], index: int, most: int) -> int | None:
+    """The index of the unnumbered options that follow a numbered row, with only text between."""
+    for other in following(rows, index, most):
+        row = rows[other]
+        if row.kind is Kind.OPTIONS:
+            return None if row.lead else other
+        if row.kind is Kind.KEY or (row.lead and row.lead.is_marked):
+            break
+    return None
 
 
 def source_of(rows: Sequence[Row]) -> str:

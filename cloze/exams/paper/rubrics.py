@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from cloze.exams import blanks, directions, prose
 from cloze.exams.characters import is_foreign
-from cloze.exams.paper.rows import RUBRIC, Kind, Row, next_row, row_of
+from cloze.exams.paper.rows import RUBRIC, Kind, Row, next_row, own_options, row_of
 
 _ORDINAL = r"(?:\d+|(?-i:[A-Z]|[IVX]+)|one|two|three|four|five|six|seven|eight|nine|ten)\b"
 _PART = r"part|section|passage|exercise|task|text|cloze(?: test)?|unit|module|paper|test|activity|phần|bài|set"
@@ -38,6 +38,7 @@ _SCORE_AT_END = re.compile(r"\(\d[^()]{0,20}\)\s*$")
 _QUOTED_MARK = re.compile(r"\(0\)|\( *\)(?=.{0,3}[\u3040-\u30ff])")
 _SPACED_NUMBER = re.compile(r"[a-z,.]  ++\d{1,3}  ++[a-z,.]")
 
+_LONGEST_STEM = 6  # rows
 _LISTENING = re.compile(r"\blisten|\byou(?: will|['’]ll)? hear\b|听|リスニング|放送|\bnghe\b|듣고", re.IGNORECASE)
 _READING = re.compile(r"\bcomprehension\b|^\W*(?:\w+ ){0,2}\W*reading\W*$|阅读理解|đọc hiểu", re.IGNORECASE | re.M)
 _BANK = re.compile(r"\b(?:box|bank|list|words (?:given|below|above|provided))\b|方框|选词|词框|trong khung", re.I)
@@ -121,7 +122,9 @@ def label(rows: Sequence[Row]) -> None:
     is_adjacent = False
     for index, row in enumerate(rows):
         if row.kind is Kind.TEXT:
-            row.kind = _kind(row, previous, is_adjacent, next_row(rows, index))
+            is_question = row.lead and row.lead.is_marked and own_options(rows, index, _LONGEST_STEM) is not None
+            if not is_question or is_heading(row.text) or is_foreign(row.text):
+                row.kind = _kind(row, previous, is_adjacent, next_row(rows, index))
         is_adjacent = row.kind is not Kind.EMPTY
         previous = row if is_adjacent else previous
 

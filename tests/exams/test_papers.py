@@ -1,0 +1,45 @@
+"""Model-written whole papers, after the layouts of well-known exams. NAME.read holds what `cloze read` prints."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cloze.exams import canonical
+from cloze.exams.read import exam_from_bytes, exam_from_text, read_exam
+
+PAPERS = sorted(Path(__file__).with_name("papers").glob("*.txt"))
+
+
+def contents(exam):
+    """Where a line is wrapped changes the spaces in a passage, and nothing else."""
+    return [
+        (["".join(segment.split()) for segment in passage.segments], passage.blanks, passage.word_bank)
+        for passage in exam.passages
+    ]
+
+
+@pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
+def test_a_paper_as_text(path):
+    expected = path.with_suffix(".read").read_text(encoding="utf-8")
+    assert canonical.as_text(read_exam(path)) == expected
+    assert contents(exam_from_text(expected)) == contents(read_exam(path))
+
+
+@pytest.mark.parametrize("form", ["docx", "pdf", "two columns"])
+@pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
+def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    content = as_docx(lines, options_in_tables=True) if form == "docx" else as_pdf(lines, 1 + (form == "two columns"))
+    assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
+
+
+def test_the_command_loads_no_model_and_no_library_of_another_format():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "cloze", "read"], input=PAPERS[0].read_bytes(), capture_output=True
+    )
+    assert run.stdout == canonical.as_text(read_exam(PAPERS[0])).encode()
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.decode().splitlines()}
+    assert "cloze.exams.read" in imported
+    assert not imported & {"tensorflow", "onnxruntime", "scipy", "openpyxl", "pypdfium2", "lxml", "markdown_it"}
