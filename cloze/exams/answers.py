@@ -12,6 +12,7 @@ _LABEL_WORD = re.compile(r"(?:option|choice|answer|opt|letter)[ _-]?(?=\(?(?:[A-
 _LETTER = re.compile(r"(?P<open>[(\[])? ?(?P<letter>[A-Za-zアイウエオ])(?![A-Za-z'’]|-\w) ?(?P<close>[.):\]])?")
 _INDEX = re.compile(r"[(\[]?(?P<index>\d{1,2})(?:\.0)?[).\]]?(?: +(?P<rest>\D.*))?")
 _SEVERAL = re.compile(r"(?:[A-H]|\d)(?: ?(?:[,;/&|]|and|or) ?(?:[A-H]|\d))+\.?|[A-H]{2,4}")
+_AFTER_LETTER = re.compile(r"[-–—,;]|(?:because|since|as|is)\b")
 _OTHER_LABELS = {label: index for labels in ("FGHJK", "アイウエオ") for index, label in enumerate(labels)}
 
 
@@ -86,7 +87,7 @@ def _reading(question: Question) -> _Reading:
     named = _option_with_text(rest, options)
     if named is not None:  # "B (went)": a letter and a word that disagree are no answer
         return _Reading(by_letter) if _plain(options[named]) == _plain_option(options, by_letter) else _Reading()
-    is_marked = bool(letter["open"] or letter["close"])
+    is_marked = bool(letter["open"] or letter["close"] or _AFTER_LETTER.match(key, letter.end()))
     is_a_word = not is_marked and letter["letter"] in "AaI" and re.match(r"[a-z]", rest)
     if is_a_word and not _plain(rest).startswith(_plain_option(options, by_letter) or "\n"):
         return _Reading(by_text=_option_at_start(key, options))

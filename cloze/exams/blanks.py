@@ -37,10 +37,11 @@ _ANY_CLEAR_MARK = re.compile(
     r"(?=[_.(\[{<▲–—-])(?:" + "|".join(pattern.pattern for pattern in _CLEAR_MARKS) + rf"|{_BRACKETED} ?\.{{3}})"
 )
 _FAINT_MARKS = (
+    re.compile(r"\[ {0,4}\d{1,3} {0,4}\]|\( {1,4}\d{1,3} {1,4}\)"),  # the number of a box on the answer sheet
     re.compile(r"\.{3}"),
     re.compile(r"(?<=[\w,]) {3,}+\n *+(?=\S)"),  # spaces at the end of a line
     re.compile(r"(?<=\w)\s++(?=\.\s*+\Z)"),  # all that is left of a blank before the full stop
-    re.compile(r"^[-–—]{2,3}(?= [a-z])|(?<=\w )(?:--|——)(?= )"),
+    re.compile(r"^[-–—]{2,3}(?= [a-z])|(?<=[\w,] )(?:-{2,3}|——)(?=[ .,?])"),
 )
 _BARE_NUMBER = re.compile(
     rf"({_BRACKETED})|(?<![\d$£€#])(?<!\d[.,:/-])(?:{_NUMBER})(?![.,:/]\d|-\w|%|°|(?:st|nd|rd|th|s)\b)"
@@ -94,7 +95,7 @@ def _numbered_mark(match: re.Match[str]) -> Mark:
 def faint_marks(text: str) -> list[Mark]:
     """For a text with no clear mark: a run of spaces, or three dots."""
     spaces = re.compile(rf"(?<=[^\s.?!:]) {{{_usual_gap(text) + 2},}}+(?=[^\s—–-])")
-    for pattern in (spaces, *_FAINT_MARKS):
+    for pattern in (_FAINT_MARKS[0], spaces, *_FAINT_MARKS[1:]):
         marks = [Mark(*match.span()) for match in pattern.finditer(text)]
         if marks:
             return marks

@@ -15,6 +15,7 @@ _BEFORE_NFKC = str.maketrans(
     {"\u3000": "   ", "\t": WIDE_GAP, "，": ", ", "；": "; ", "。": ". ", "、": ". ", "【": "[", "】": "]", "´": "'"}
     | {"〖": "[", "〗": "]", "〔": "[", "〕": "]", "‐": "-", "‑": "-", "−": "-", "―": "—", "─": "—", "⋯": "..."}
     | {chr(0x2460 + index): f"({index + 1})" for index in range(20)}  # circled numbers
+    | {chr(first + index): f"({index + 1})" for first in (0x2776, 0x2780) for index in range(10)}
     | {chr(0x24B6 + index): f"({chr(ord('A') + index)})" for index in range(26)}  # circled letters
     | dict.fromkeys(["\u00ad", "\u200b", "\u200c", "\u200e", "\u200f", "\u2060", "\ufeff", "\ufe0f", "\x7f"], "")
     | {chr(code): " " for code in (*range(9), *range(11, 32), *range(128, 160), 0x2028, 0x2029)}
@@ -22,10 +23,12 @@ _BEFORE_NFKC = str.maketrans(
 _CYRILLIC_LABEL = re.compile(r"(?<!\w)[АВСЕасе](?=[.)])")
 _LATIN_TWINS = dict(zip("АВСЕасе", "ABCEace", strict=True))
 _LONG_NUMBER = re.compile(r"(?<!\d)\d{1001}")
+_LONG_SPACE = re.compile(" {100,}")
 _FOREIGN_LETTER = re.compile(f"[{FOREIGN}]")
 _VIETNAMESE_LETTER = re.compile("[\u1ea0-\u1ef9ơưđƠƯĐăĂ]")
 _ENGLISH_WORD = re.compile(r"\b[A-Za-z]{2,}\b", re.ASCII)
 _GLOSS = re.compile(rf" ?[(\[](?=[^()\[\]\n]{{0,30}}[{FOREIGN}])[^()\[\]\n_]{{1,60}}[)\]]")
+_BRACKETS = re.compile(r" ?\(([^()_\n]{1,200})\)")
 _TRANSLATION = re.compile(rf"(?<![-—])[-—]*+[{FOREIGN}](?:[{FOREIGN}\d ,.?!:;“”]*[{FOREIGN}])?[,.?!:”]*+")
 
 
@@ -34,9 +37,11 @@ def normalise(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFKC", text.translate(_BEFORE_NFKC))
         text = _CYRILLIC_LABEL.sub(lambda label: _LATIN_TWINS[label[0]], text)
-    if len(text) > 1000 and _LONG_NUMBER.search(text):
+    if len(text) <= 1000:
+        return text
+    if _LONG_NUMBER.search(text):
         raise ClozeError("a number is over the limit of 1,000 digits")
-    return text
+    return _LONG_SPACE.sub(WIDE_GAP, text)
 
 
 def has_foreign(text: str) -> bool:
@@ -74,8 +79,9 @@ def english_only(text: str) -> str:
     """Drops glosses, and translations that stand beside the text."""
     if text.isascii():
         return text
+    text = _BRACKETS.sub(lambda brackets: "" if is_foreign(brackets[1]) else brackets[0], without_glosses(text))
     lines = []
-    for line in without_glosses(text).split("\n"):
+    for line in text.split("\n"):
         english, count = _TRANSLATION.subn(" ", line)
         lines.append(english.rstrip() if count else english)
     return "\n".join(lines)

@@ -7,6 +7,7 @@ _TERMS = re.compile(
     r"|(sentence)s?|(word|phrase)s?|(number)(?:s|ed)?|(bracket|underlin|capital)\w*|(example)s?|(sheet|booklet)s?"
     r"|(choose|select|circle|tick|pick|decide|indicate)|(fill|complet)(?:e|es|ed|ing|s)?|(fit|suit)s?|(below|following)"
     r"|(best|correct|suitable|appropriate)|(box|bank)|(space)s?|(marks|points)|(hear|listen)"
+    r"|(missing|omitted|deleted)"
     r"|(A\)?[,/] ?\(?B\)?[,/]? ?(?:or |and )?\(?C))\b",
     re.IGNORECASE,
 )
@@ -16,13 +17,29 @@ _ORDER = re.compile(
     r"|answer|identify|look|listen|supply|give|blacken|shade)"
     r" (?:the|each|a|an|your|one|in|from|all|these|this|which|at|to|and|only|out|[A-D]\b|correct|best|carefully)"
     r"|for (?:each|questions?)|in (?:this|each|the following) "
-    r"|there (?:is|are) (?:\d|an example|one|two|three|four|five|ten|some)|you (?:should|will|are|must|may|do)"
+    r"|there (?:is|are) \w+ (?:\w+ )?(?:example|extra|blank|gap|option|choice|questions|parts)"
+    r"|you (?:should|will|are|must|may|do)"
     r"|which (?:choice|option|word|of the following|answer))",
     re.IGNORECASE,
 )
+_VERB = re.compile(r"\W*+(?:choose|select|circle|tick|pick|decide|fill|complete|listen)\b", re.IGNORECASE)
 _ANNOUNCED = re.compile(r"\W*+(?:directions?|instructions?)(?: ?\([^()]{1,30}\)| for [^:]{1,40})?\s*+(?::|$)", re.I)
 _STORY = re.compile(r"\b(?:I(?![.)])|[Ww]e|[Hh]e|[Ss]he|[Mm]y|[Hh]is|[Hh]er|was|were|had|said|us|our|me|him)\b")
+_ENGLISH_WORDS = {"the", "and", "of", "is", "that", "it", "you", "with", "she", "they", "are", "have", "his", "my"}
+_FOREIGN_WORDS = set(
+    re.findall(
+        r"\w+",
+        "el la los las para cada que con una del de y en e le les des et pour dans il di che per da uma der die das "
+        "und den sie ein eine zu het een ve için bu ile olan yang dan untuk dengan w z na się lub",
+    )
+)
 _SENTENCE = re.compile(r"(?s:.){5,300}?(?:[.?!:](?=\s|$)|(?=\n(?! *[a-z])))\s*+")
+
+
+def is_in_another_language(text: str) -> bool:
+    """For languages in the Latin script."""
+    words = set(re.findall(r"[^\W\d]+", text.lower()))
+    return len(words & _FOREIGN_WORDS) > 1 and not words & _ENGLISH_WORDS
 
 
 def term_count(text: str) -> int:
@@ -41,7 +58,8 @@ def strength(text: str) -> int:
     is_order = bool(_ORDER.match(text))
     if _STORY.search(text) and not (is_order and terms > 2):
         return 0
-    if is_order and 15 * terms >= len(text.split()):
+    names_only_the_verb = terms == 1 and bool(_VERB.match(text)) and len(text.split()) > 2
+    if is_order and not names_only_the_verb and 15 * terms >= len(text.split()):
         return terms + 1
     is_dense = 6 * terms >= len(text.split())
     is_full_of_terms = terms > 4 and 12 * terms >= len(text.split())

@@ -9,11 +9,12 @@ from cloze.errors import ClozeError
 from cloze.exams.characters import WIDE_GAP, normalise
 
 PLAIN, BOLD, UNDERLINED, HIGHLIGHTED, COLOURED = 0, 1, 2, 4, 8
-MOST_LINES = 500_000
+MOST_LINES = 200_000
 
 Run = tuple[str, int]
 """Some text, and the sum of its styles."""
 
+_UNDERLINED_KEY = re.compile(r"[\s_]++([A-H])[\s_]++")
 _UNDERLINED_BLANK = re.compile(r"[\s_]*+[(（]?(\d{0,3}|[▲?])[)）.]?[\s_]*+")
 
 
@@ -48,7 +49,9 @@ def _with_blanks(runs: Iterable[Run]) -> Iterator[Run]:
         neighbours = list(group)
         text = "".join(run[0] for run in neighbours)
         blank = _UNDERLINED_BLANK.fullmatch(text) if is_underlined and text not in (" ", "\n", ".", "?") else None
-        if blank:
+        if is_underlined and (letter := _UNDERLINED_KEY.fullmatch(text)):
+            yield f" __{letter[1]}__ ", PLAIN
+        elif blank:
             number = blank[1] if blank[1].isdecimal() else ""
             yield f" __{number}__ ", PLAIN
         else:

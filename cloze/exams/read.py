@@ -130,22 +130,22 @@ def _text_drafts(text: str, name: str) -> list[Draft]:
         tree = xml.parse_text(text, name)
         return moodle.drafts_of_xml(tree) if root[1] == "quiz" else qti.drafts_of_tree(tree)
 
+    files.require_within(len(text), files.MOST_DATA_BYTES, name)
     text = _LINE_END.sub("\n", text)
+    if canonical.is_canonical(text):
+        return canonical.drafts_of(text)
     table = tables.drafts_of_text(text, name)
     if table is not None:
         return table
+    if suffix in (".csv", ".tsv"):
+        raise ClozeError(tables.NO_HEADER)
     files.require_within(len(text), files.MOST_PAPER_BYTES, name)
-    if canonical.is_canonical(text):
-        return canonical.drafts_of(text)
     if moodle.has_embedded_answers(text):
         return moodle.drafts_of_embedded(text)
     if suffix == ".gift" or gift.is_gift(text):
         return gift.drafts_of(text)
     lines = markup.lines_of_html(text) if _HTML.match(text) else markup.lines_of_text(text, suffix == ".md")
-    result = _paper_drafts(lines)
-    if suffix in (".csv", ".tsv") and all(draft.reason for draft in result):
-        raise ClozeError(tables.NO_HEADER)
-    return result
+    return _paper_drafts(lines)
 
 
 def _paper_drafts(lines: Sequence[Line]) -> list[Draft]:

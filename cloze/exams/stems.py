@@ -8,8 +8,12 @@ from cloze.exams.drafts import NO_BLANK, Draft, Question
 
 _POINTS = r"\d++(?:\.\d+)? ?(?:points?|marks?|pts?|p|điểm)\.?"
 _TYPE = r"[\w -]{0,20}(?:choice|select|answer|fill in)[\w -]{0,20}|mcq?|easy|medium|hard|NB|TH|VDC?|[ABC][12]"
-_TAG = re.compile(rf"\A\s*+(?:[(\[](?:{_TYPE}|{_POINTS})[)\]][\s:.]*+)++|[(\[]{_POINTS}[)\]]|^{_POINTS}$", re.I | re.M)
+_TAG = re.compile(
+    rf"\A\s*+(?:[(\[](?:(?:{_TYPE}|{_POINTS})[,; ]*+){{1,3}}[)\]][\s:.]*+)++|[(\[]{_POINTS}[)\]]|^{_POINTS}$",
+    re.I | re.M,
+)
 _PUPILS_BRACKETS = re.compile(r"""(?<=[.?!"”])\s{0,40}+[(\[] *+(?P<key>[A-H])? *+[)\]]\s*+\Z""")
+_FILLED_IN = re.compile(r"(?<!_)_++ ?([A-H]) ?_++")
 _LAST_BRACKETS = re.compile(r"[(\[] *+(?P<key>[A-H])? *+[)\]]\s*+\Z")
 _PROMPT = re.compile(r"(?:^|(?<=[.?!”\"] ))[^\S\n]{0,20}+(?=Which|Select|Choose|What|Pick|Fill|Complete)", re.M)
 _REQUIRED_STAR = re.compile(r"(?<=[.?!] )\*\s*+\Z")
@@ -20,6 +24,9 @@ def single_item(text: str, question: Question, source: str = "") -> Draft:
     """It may have several blanks, if each option has as many parts."""
     draft = Draft([question], source=source)
     text = _without_brackets(cleaned(text), question)
+    if filled := _FILLED_IN.search(text):
+        question.key = question.key or filled[1]
+        text = _FILLED_IN.sub("____", text)
     marks = blanks.unnumbered_marks(text)
     if not marks or _is_only_spacing(text, question):
         draft.reason = NO_BLANK

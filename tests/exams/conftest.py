@@ -61,6 +61,7 @@ class Typesetter:
         self.is_highlighting = False
 
     def add_line(self, line):
+        line = re.sub(r"(?<![^\t«])(\w{1,2})\t(?=.*[a-z])", r"\1    ", line)  # a label's tab is short
         for piece in re.findall(rf"(?<!_)(?:{BLANK})|\t| +|[«»]|[{EAST_ASIAN}]|_+|[^\s_«»{EAST_ASIAN}]+", line):
             if piece == "\t":
                 stop = self.width / 4
@@ -78,7 +79,7 @@ class Typesetter:
         is_blank = re.fullmatch(BLANK, word)
         word = word[:40]
         width = 32 if is_blank else pdfmetrics.stringWidth(word, font, SIZE)
-        if self.x + width > self.width and re.search(r"\w", word):
+        if self.x + width > self.width and not re.fullmatch(r"\W{1,2}", word):
             self.next_line()
         left = MARGIN + self.column * (self.width + GUTTER) + self.x
         if self.is_highlighting:

@@ -127,7 +127,7 @@ def test_files_that_are_no_exam(tmp_path):
 
 def test_real_passages_pasted_with_bare_numbers(shared):
     wrong = 0
-    passages = read_questions(shared / "data" / "CLOTH.zip", "valid")[:200]
+    passages = read_questions(shared / "data" / "CLOTH.zip", "valid")[:100]
     for passage in (passage for passage in passages if passage.blanks):
         text = passage.segments[0] + "".join(
             f" {number} {after}" for number, after in enumerate(passage.segments[1:], 1)

@@ -73,7 +73,9 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
                 cell_count += len(row) + 1
                 if cell_count > MOST_CELLS:
                     raise _too_many_cells(name)
-                rows.append([(cell.value, cell.value is not None and _is_emphasised(cell)) for cell in row])
+                rows.append(
+                    [(cell.value, cell.value is not None and cell.has_style and _is_emphasised(cell)) for cell in row]
+                )
             sheets.append((worksheet.title, rows))
     return [_sheet(title, rows) for title, rows in sheets]
 

@@ -2,8 +2,10 @@
 
 import functools
 import re
+from collections.abc import Sequence
 
 from cloze.exams.characters import normalise
+from cloze.passage import LETTERS
 
 _OPTION_WORD = r"(?:answer )?(?:option|choice|opt|alternative)|answer|ans|response|选项|đáp án|phương án|lựa chọn"
 _KINDS = {
@@ -22,6 +24,7 @@ _KINDS = {
     "number": r"id|no|nr|num|number|item|(?:question|q|item|s|sr) ?(?:number|no|num|id)|blank|gap|题号|序号|stt|câu",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_NOT_A_KEY = re.compile(r"level|grade|group|class|type|topic|categ|tag|hint|user|pupil|student|chosen|pred|diff", re.I)
 _NOTE = re.compile(r"\s*(?:(?<=\S) ?\([^()]{2,}\)| [-–] |\n).*", re.DOTALL)
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -52,6 +55,16 @@ def option_label(name: str) -> str:
 def option_order(name: str) -> tuple[int, str]:
     label = option_label(name)
     return len(label), label
+
+
+def could_be_key(name: str) -> bool:
+    return not _NOT_A_KEY.search(name)
+
+
+def is_key(value: str, options: Sequence[str]) -> bool:
+    """Whether a field of unknown name holds an option's letter or its text."""
+    value = value.strip()
+    return bool(value) and (value in options or (len(value) == 1 and value.upper() in LETTERS[: len(options)]))
 
 
 def index_base(answer_name: str, first_option_label: str) -> int | None:

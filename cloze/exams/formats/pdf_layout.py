@@ -18,10 +18,18 @@ THICKEST_RULE = 2.5  # points
 _SHORTEST_BLANK = 12
 _MARGIN = 0.1  # of the page's height, at the top and at the bottom
 _DEEPEST_INDENT = 36
+_NARROWEST_COLUMN = 140
+_WIDEST_MARGIN = 72
 _MOST_GUTTERS = 12
-_OPENS_ITEM = re.compile(r"\W*(?:(?:Question|Câu) )?\d+[.):\]]* +(?:\(?[Aa1][.)]|A +\S|\S+ \S+ \S)|\(?[Aa][.)]")
-_LABEL = re.compile(r"\W*(?:[B-Ob-h][.)]|[B-H](?:  |$)|[2-5]\b)")
+_FIRST_LABEL = re.compile(r"\(?[Aa][.)]|A ")
+_LATER_LABEL = re.compile(r"\W*(?:[B-Ob-h][.)]|[B-H] |[2-5]\b)")
+_LABEL_IN_ROW = re.compile(r"(?<!\S)\(?([A-O]|[a-h](?=[.)]))[.)]?(?!\S)")
 _NUMBER_OR_LABEL = re.compile(r"\W*\d+\W*|\(?[A-H][.)]?")
+_OPENS_ITEM = re.compile(
+    r"\W*(?:(?:Question|Câu|Q) ?)?\d+(?:[.):\]]+ ?[^\d\s]| (?:\(?[Aa1][.)]|A \S|\S+ \S+ \S))|\(?[Aa][.)]"
+)
+_KEY = re.compile(r"(?:\(?\d+[.):]? ?\(?[A-H]\)? ?)+")
+_BEGINS_LINE = re.compile(r"\W*(?:\d|[A-Oa-h][.)]|[A-H]\b|Question|Câu|Answer)")
 _PROSE = re.compile(r"[a-z]{2},? [a-z]+,? [a-z]")
 
 
@@ -73,7 +81,8 @@ def lines_of(pages: Sequence[Page]) -> Iterator[Line]:
     for number, (page, rows) in enumerate(zip(pages, page_rows, strict=True), 1):
         rows = [row for row in rows if id(row) not in running_heads]
         _apply_shapes(rows, page)
-        for column in _columns(rows):
+        left_margin = min((row[0].left for row in rows), default=0) - page.box.left
+        for column in _columns(rows, page.box.right - min(left_margin, _WIDEST_MARGIN)):
             yield from _column_lines(column, f"page {number}")
 
 
@@ -175,39 +184,35 @@ def _apply_rule(rule: Box, row: Row) -> None:
         bisect.insort(row, Word("____", rule.left, nearest.top, rule.right, nearest.bottom), key=lambda word: word.left)
 
 
-def _columns(rows: Sequence[Row], depth: int = 0) -> list[Sequence[Row]]:
+def _columns(rows: Sequence[Row], right_edge: float, depth: int = 0) -> list[Sequence[Row]]:
     """The blocks of rows in the order they are read. Where a band of rows is in two columns, each is a block."""
-    splits = ((gutter, _bands(rows, gutter)) for gutter in (_gutters(rows) if depth < 3 else []))
+    splits = ((gutter, _bands(rows, gutter)) for gutter in (_gutters(rows, right_edge) if depth < 3 else []))
     gutter, bands = max(splits, key=lambda split: _merit(split[1]), default=(0, []))
     if not bands:
         return [rows] if rows else []
     blocks: list[Sequence[Row]] = []
     position = 0
     for start, end, _ in bands:
-        blocks += _columns(rows[position:start], depth + 1)
+        blocks += _columns(rows[position:start], right_edge, depth + 1)
         words = [word for row in rows[start:end] for word in row]
-        blocks += _columns(_rows([word for word in words if word.left < gutter]), depth + 1)
-        blocks += _columns(_rows([word for word in words if word.left >= gutter]), depth + 1)
+        blocks += _columns(_rows([word for word in words if word.left < gutter]), gutter, depth + 1)
+        blocks += _columns(_rows([word for word in words if word.left >= gutter]), right_edge, depth + 1)
         position = end
-    return blocks + _columns(rows[position:], depth + 1)
+    return blocks + _columns(rows[position:], right_edge, depth + 1)
 
 
 def _merit(bands: Sequence[tuple[int, int, int]]) -> tuple[int, int]:
     return sum(score for _, _, score in bands), sum(end - start for start, end, _ in bands)
 
 
-def _gutters(rows: Sequence[Row]) -> list[float]:
-    """Where a second column could begin: the places near the middle at which text most often starts after a gap."""
-    if len(rows) < 2:
-        return []
-    left = min(row[0].left for row in rows)
-    width = max(row[-1].right for row in rows) - left
+def _gutters(rows: Sequence[Row], right_edge: float) -> list[float]:
+    """Where a second column could begin: the places at which text most often starts after a gap."""
+    leftmost = min((row[0].left for row in rows), default=0) + _NARROWEST_COLUMN
+    rightmost = right_edge - _NARROWEST_COLUMN
     starts: collections.Counter[int] = collections.Counter()
     for row in rows:
-        after_gaps = [word for before, word in itertools.pairwise(row) if word.left - before.right > 0.7 * word.height]
-        starts.update(
-            round(word.left) for word in [row[0], *after_gaps] if 0.25 < (word.left - left) / (width or 1) < 0.8
-        )
+        after_gaps = [word for word, gap in zip(row[1:], _gaps(row), strict=True) if gap > 0.7 * word.height]
+        starts.update(round(word.left) for word in [row[0], *after_gaps] if leftmost < word.left < rightmost)
     return sorted(start - 2 for start, _ in starts.most_common(_MOST_GUTTERS))
 
 
@@ -224,29 +229,77 @@ def _bands(rows: Sequence[Row], gutter: float) -> list[tuple[int, int, int]]:
 
 
 def _crosses(row: Row, gutter: float) -> bool:
+    """A line that only overshoots its column a little does not."""
     index = bisect.bisect_left(row, gutter, key=lambda word: word.left)
     if not index:
         return False
     before = row[index - 1]
-    return before.right > gutter or (index < len(row) and row[index].left - before.right < 0.6 * before.height)
+    if index == len(row):
+        return before.right > gutter + before.height
+    return before.right > gutter or row[index].left - before.right < 0.6 * before.height
 
 
 def _column_score(rows: Sequence[Row], gutter: float) -> int:
-    """A column's rows begin items or hold prose. Those of a grid go on from the labels to their left."""
-    left_count = right_count = score = 0
+    """A column's rows begin items or hold prose. Those of a grid go on from what is to their left."""
+    left_count = 0
+    signs: collections.Counter[str] = collections.Counter()
     for row in rows:
         index = bisect.bisect_left(row, gutter, key=lambda word: word.left)
         left_count += index > 0
-        if index == len(row) or row[index].left > gutter + _DEEPEST_INDENT:
-            continue
-        right_count += 1
-        text = _text(row[index : index + 8])
-        is_prose = len(row) - index >= 5 and not _LABEL.match(text) and bool(_PROSE.search(text))
-        score += bool(_OPENS_ITEM.match(text)) or is_prose
-        if index and row[index].left - row[index - 1].right < _DEEPEST_INDENT:
-            score -= 2 * bool(_NUMBER_OR_LABEL.fullmatch(row[index - 1].text))  # the gutter cuts it from its text
-    is_options_beside_stem = score < 2 and len(rows) < 4
-    return 0 if min(left_count, right_count) < 2 or is_options_beside_stem else score
+        if index < len(row) and row[index].left < gutter + _DEEPEST_INDENT:
+            signs[_sign(row, index)] += 1
+    right_count = signs.total()
+    if not right_count:
+        return 0
+    wrap_count = _wrap_count(rows, gutter)
+    openings = signs["opens"] + (signs["prose"] + wrap_count) * (len(rows) > 2)
+    # The last column may be one line long.
+    fewest_on_right = 1 if wrap_count and any(row[-1].left > gutter for row in rows[:2]) else 2
+    is_too_small = left_count < 2 or right_count < fewest_on_right or (openings < 2 and len(rows) < 4)
+    is_grid = signs["goes on"] >= max(2, 0.6 * right_count) and openings < 0.2 * right_count
+    return 0 if is_too_small or is_grid else openings - signs["key"] - 2 * signs["cut"]
+
+
+def _wrap_count(rows: Sequence[Row], gutter: float) -> int:
+    """How many lines of prose wrap just before the gutter."""
+    lefts = [left for left in ([word for word in row if word.left < gutter] for row in rows) if left]
+    count = 0
+    for left, below in itertools.pairwise(lefts):
+        is_full = len(left) > 5 and left[-1].right + below[0].right - below[0].left > gutter - _DEEPEST_INDENT
+        count += (
+            is_full and below[0].text.islower() and below[0].text.isalpha() and not _LABEL_IN_ROW.match(left[0].text)
+        )
+    return count if count > 1 else 0
+
+
+def _sign(row: Row, index: int) -> str:
+    """What the words from `index` on are to those before them."""
+    left, right = _text(row[:index]), _text(row[index : index + 8])
+    if index and _NUMBER_OR_LABEL.fullmatch(row[index - 1].text):
+        is_near = row[index].left - row[index - 1].right < _DEEPEST_INDENT
+        is_alone = index == 1 or row[index - 1].left - row[index - 2].right > row[index - 1].height
+        if is_alone and (is_near or _FIRST_LABEL.match(right)):
+            return "cut"
+    if _KEY.fullmatch(right):
+        return "key" if _KEY.fullmatch(left) else "opens"
+    left_labels = _LABEL_IN_ROW.findall(left)
+    right_label = _LABEL_IN_ROW.match(right)
+    if left_labels and right_label and right_label[1] > left_labels[-1]:
+        return "goes on"
+    if _OPENS_ITEM.match(right):
+        return "opens"
+    is_prose = len(row) - index >= 5 and not _LATER_LABEL.match(right) and _PROSE.search(right)
+    return "prose" if is_prose and not _is_word_space(row, index) else ""
+
+
+def _is_word_space(row: Row, index: int) -> bool:
+    """Whether the gap before a word is like the others in its row, as the spaces of a justified line are."""
+    gaps = _gaps(row)
+    return index > 0 and gaps[index - 1] < 1.3 * statistics.median_low(gaps)
+
+
+def _gaps(row: Row) -> list[float]:
+    return [word.left - before.right for before, word in itertools.pairwise(row)]
 
 
 def _end_before_heading(rows: Sequence[Row], start: int, end: int, gutter: float) -> int:
@@ -266,6 +319,7 @@ def _end_before_heading(rows: Sequence[Row], start: int, end: int, gutter: float
 
 def _column_lines(rows: Sequence[Row], place: str) -> Iterator[Line]:
     """A gap between paragraphs becomes an empty line."""
+    rows = _with_cells_unwrapped(rows)
     pitches = [below[0].middle - row[0].middle for row, below in itertools.pairwise(rows)]
     usual_pitch = statistics.median_low(pitches or [0])
     for row, pitch in zip(rows, [0, *pitches], strict=True):
@@ -274,9 +328,66 @@ def _column_lines(rows: Sequence[Row], place: str) -> Iterator[Line]:
         yield from lines.styled_lines(_runs(row), place)
 
 
+def _with_cells_unwrapped(rows: Sequence[Row]) -> list[Row]:
+    """In a grid of options, the words that wrapped inside a cell go back to the end of that cell."""
+    right_edge = max(row[-1].right for row in rows)
+    unwrapped: list[Row] = []
+    for row in rows:
+        above = unwrapped[-1] if unwrapped else []
+        is_close = bool(above) and row[0].top - above[0].bottom < 0.6 * row[0].height
+        cells = _option_cells(above) if is_close and not _BEGINS_LINE.match(_text(row[:2])) else []
+        starts = [cell[0].left - 3 for cell in cells]
+        owners = [bisect.bisect(starts, word.left) - 1 for word in row]
+        if len(cells) < 2 or not _is_wrapped_in_cells(row, cells, owners, right_edge):
+            unwrapped.append(row)
+            continue
+        for word, owner in zip(row, owners, strict=True):
+            cells[owner].append(word)
+        unwrapped[-1] = _set_again(cells)
+    return unwrapped
+
+
+def _option_cells(row: Row) -> list[Row]:
+    cells = [row[:1]]
+    for word, gap in zip(row[1:], _gaps(row), strict=True):
+        if gap > 0.6 * word.height and re.match(r"\(?[A-Ha-h][.)]", word.text):
+            cells.append([])
+        cells[-1].append(word)
+    return cells
+
+
+def _is_wrapped_in_cells(row: Row, cells: Sequence[Row], owners: Sequence[int], right_edge: float) -> bool:
+    """Whether each piece of a row starts under a cell that had no room for it, and stays inside that cell."""
+    ends = [*(cell[0].left for cell in cells[1:]), right_edge + 1]
+    for owner, group in itertools.groupby(zip(row, owners, strict=True), lambda pair: pair[1]):
+        first, *others = (word for word, _ in group)
+        room_needed = first.right - first.left + first.height
+        is_cell_full = owner >= 0 and cells[owner][-1].right + room_needed > ends[owner]
+        is_inside = first.left < cells[owner][0].left + 2 * first.height and [first, *others][-1].right < ends[owner]
+        is_label_alone = bool(re.fullmatch(r"\(?[A-Ha-h][.)]", cells[owner][-1].text))
+        if not (is_cell_full and is_inside and (is_label_alone or first.text[0].islower())):
+            return False
+    has_line_wrapped = cells[-1][-1].right + row[0].right - row[0].left + row[0].height > right_edge
+    return owners[-1] > 0 or not has_line_wrapped or not row[0].text[0].islower()
+
+
+def _set_again(cells: Sequence[Row]) -> Row:
+    """The cells' words side by side, at the height of the first."""
+    first = cells[0][0]
+    row = []
+    left = first.left
+    for cell in cells:
+        for word in cell:
+            right = left + word.right - word.left
+            row.append(Word(word.text, left, first.top, right, first.bottom, word.style))
+            left = right + first.height / 4
+        left += 2 * first.height
+    return row
+
+
 def _runs(row: Row) -> Iterator[lines.Run]:
     """A justified line has wider spaces throughout, so a gap is wide only against the others."""
-    gaps = [word.left - before.right for before, word in itertools.pairwise(row)]
+    gaps = _gaps(row)
     usual_gap = statistics.median_low(gaps) if len(gaps) > 3 else 0
     for word, gap in zip(row, [0, *gaps], strict=True):
         if gap > 1.6 * word.height or gap > max(0.65 * word.height, 1.8 * usual_gap):

@@ -189,6 +189,10 @@ class _Reader:
         if not options and distractors and key is not None:
             options, marked = [question_lists.plain(str(key)), *distractors], [0]
         question.options = question_lists.options_of(options)
+        if not answer_names and not marked:
+            others = (record[name] for name in kinds.get("", []) if fields.could_be_key(name))
+            keys = [value for value in others if isinstance(value, str) and fields.is_key(value, question.options)]
+            key = keys[0] if len(keys) == 1 else None
 
         if len(marked) > 1 or isinstance(key, list):
             question.fault = "the key gives several answers"

@@ -18,6 +18,7 @@ from cloze.passage import LETTERS
 
 NO_HEADER = "found no header row. It should name the columns, such as: question,A,B,C,D,answer"
 _HEADER_WITHIN = 20  # rows
+_SAMPLE_ROWS = 200
 _FORMULA_GUARD = re.compile(r"'(?=[=+@-])")
 
 
@@ -60,8 +61,13 @@ def drafts_of_text(text: str, name: str) -> list[Draft] | None:
                 rows = cells.csv_rows(text.split("\n", above)[-1], delimiter, name)
                 if table := drafts_of_sheets([Sheet("", [[]] * above + rows)], delimiter):
                     return table
-    if name.lower().endswith((".csv", ".tsv")) or text.startswith("MC\t"):
-        return drafts_of_sheets([Sheet("", cells.csv_rows(text, cells.delimiter_of(text, name), name))])
+    if any(line.startswith("MC\t") and "correct" in line.lower() for line in head):
+        sheet = Sheet("", _blackboard_rows(cells.csv_rows(text, "\t", name)))
+        header = _header(["question", "answer", *LETTERS[:15]])
+        return _sheet_drafts(sheet, -1, header, "", "") if header else None
+    if name.lower().endswith((".csv", ".tsv")):
+        delimiter = cells.delimiter_of(text, name)
+        return drafts_of_sheets([Sheet("", cells.csv_rows(text, delimiter, name))], delimiter)
     return None
 
 
@@ -71,33 +77,79 @@ def drafts_of_sheets(sheets: Sequence[Sheet], delimiter: str = "") -> list[Draft
     has_table = False
     for sheet in sheets:
         prefix = f"{sheet.name}, " if len(sheets) > 1 else ""
-        headers = ((index, _header(row)) for index, row in enumerate(sheet.rows[:_HEADER_WITHIN]))
-        top, header = next(((index, header) for index, header in headers if header), (-1, None))
-        header = header or _implied_header(sheet.rows)
+        top, header = _find_header(sheet.rows)
         if header is None:
             if any(blanks.has_blank(cell) for row in sheet.rows for cell in row):
                 result.append(drafts.left_out(None, f"sheet {sheet.name}", NO_HEADER, broken=True))
             continue
         has_table = True
-        items = list(_items(sheet, top, header, prefix, delimiter))
-        questions = [item.question for item in items if isinstance(item, Listed)]
-        answers.resolve(questions, is_paper=False, usual_base=header.index_base)
-        result += question_lists.drafts_of(items)
+        result += _sheet_drafts(sheet, top, header, prefix, delimiter)
     return result if has_table else None
 
 
-def _implied_header(rows: Sequence[Sequence[str]]) -> _Header | None:
-    """With no header, rows of a question, its options and a key are known by the key: a letter or an option."""
-    filled = [row for row in rows if any(row)]
-    width = len(filled[0]) if filled else 0
-    start = int(all(row[0].strip().isdigit() for row in filled))
-    option_count = width - start - 2
-    if not 2 <= option_count <= 8 or any(len(row) != width for row in filled):
+def _sheet_drafts(sheet: Sheet, top: int, header: _Header, prefix: str, delimiter: str) -> list[Draft]:
+    items = list(_items(sheet, top, header, prefix, delimiter))
+    questions = [item.question for item in items if isinstance(item, Listed)]
+    answers.resolve(questions, is_paper=False, usual_base=header.index_base)
+    return question_lists.drafts_of(items)
+
+
+def _find_header(rows: Sequence[Sequence[str]]) -> tuple[int, _Header | None]:
+    """The header and its index. A column whose name is unknown, or missing, is known by what it holds."""
+    for index, row in enumerate(rows[:_HEADER_WITHIN]):
+        if header := _header(row):
+            if not header.columns["answer"]:
+                unknown = [column for column in header.columns[""] if fields.could_be_key(row[column])]
+                header.columns["answer"] = _key_columns(rows[index + 1 :], header.columns["option"], unknown)
+            return index, header
+    with_blank = (index for index, row in enumerate(rows[:_HEADER_WITHIN]) if any(map(blanks.has_blank, row)))
+    first = next(with_blank, None)
+    if first is None:
+        return -1, None
+    return first - 1, _implied_header(rows[first - 1] if first else [], rows[first:])
+
+
+def _implied_header(names: Sequence[str], rows: Sequence[Sequence[str]]) -> _Header | None:
+    """The question is the cell with a blank. Its options have labels over them, or stand between it and a key."""
+    width = len(rows[0])
+    text_column = next(column for column, cell in enumerate(rows[0]) if blanks.has_blank(cell))
+    options = [column for column, name in enumerate(names[:width]) if fields.kind_of(name[:200]) == "option"]
+    if len(options) > 1:
+        key = _key_columns(rows, options, [column for column in range(width) if column not in options])
+    else:
+        ends = range(text_column + 3, min(width, text_column + 10))
+        key = [end for end in ends if _key_columns(rows, range(text_column + 1, end), [end])][:1]
+        options = list(range(text_column + 1, key[0])) if key else []
+    if not options:
         return None
-    letters = set(LETTERS[:option_count] + LETTERS[:option_count].lower())
-    if not all(row[-1].strip() in letters or row[-1] in row[start + 1 : -1] for row in filled):
-        return None
-    return _header([*["id"] * start, "question", *LETTERS[:option_count], "answer"])
+    columns = collections.defaultdict(list, text=[text_column], option=options, answer=key)
+    if text_column and all(row[0].strip().isdigit() for row in rows if any(row)):
+        columns["number"] = [0]
+    return _Header([*names, *[""] * (width - len(names))], columns)
+
+
+def _key_columns(rows: Sequence[Sequence[str]], options: Sequence[int], candidates: Sequence[int]) -> list[int]:
+    """The one column, if there is one, in which every cell is an option's letter or its text."""
+    sample = [row for row in rows[:_SAMPLE_ROWS] if any(row)]
+
+    def holds_keys(column: int) -> bool:
+        return all(
+            column < len(row) and fields.is_key(row[column], [row[option] for option in options if option < len(row)])
+            for row in sample
+        )
+
+    keys = [column for column in candidates[:200] if sample and options and holds_keys(column)]
+    return keys if len(keys) == 1 else []
+
+
+def _blackboard_rows(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Blackboard's uploads have a type, the question, and "correct" or "incorrect" after each option."""
+    converted = []
+    for row in rows:
+        options, verdicts = (row[2::2], row[3::2]) if row and row[0] == "MC" else ([], [])
+        key = [letter for letter, verdict in zip(LETTERS, verdicts, strict=False) if verdict.lower() == "correct"]
+        converted.append([*row[1:2], f"({key[0]})" if len(key) == 1 else ", ".join(key), *options])
+    return converted
 
 
 def _items(sheet: Sheet, top: int, header: _Header, prefix: str, delimiter: str) -> Iterator[Listed | Draft]:

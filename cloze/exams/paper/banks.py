@@ -38,7 +38,10 @@ def unlabelled_bank(rows: Sequence[Row], part: Part) -> tuple[tuple[str, ...], l
         if listed[index] and index not in taken[-30:] and is_beside_list and not listed[index][0].istitle():
             taken.append(index)
     words = tuple(word for index in sorted(taken) for word in listed[index])
-    if len(words) < (3 if is_announced else FEWEST_UNANNOUNCED - 1):
+    is_numbered_exercise = any(
+        rows[index].kind is Kind.STEM or re.search(r"\d", rows[index].text) for index in with_blanks
+    )
+    if not (is_announced or is_numbered_exercise) or len(words) < (3 if is_announced else FEWEST_UNANNOUNCED - 1):
         return (), list(rows)
     dropped = set(taken)
     return words, [row for index, row in enumerate(rows) if index not in dropped and not is_label(row)]

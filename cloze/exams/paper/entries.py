@@ -31,6 +31,8 @@ def tokens_of(text: str) -> list[re.Match[str]] | None:
         token = _TOKEN.match(text, position)
         if not token:
             return None
+        if token["letters"] and tokens and tokens[-1]["letters"] and "(" in token[0] and ")" not in token[0]:
+            return None  # the option's text is in the brackets: "6. A (a)"
         position = token.end()
         if token["first"] or token["letters"]:
             tokens.append(token)
@@ -50,7 +52,7 @@ def is_key_by_shape(text: str) -> bool:
         return False
     number_count = sum(bool(token["first"]) for token in tokens)
     alternates = all(bool(token["first"]) == (index % 2 == 0) for index, token in enumerate(tokens))
-    return bool(tokens[0]["last"]) or (number_count > 2 and alternates)
+    return bool(tokens[0]["last"]) or (number_count > 1 and alternates and len(tokens[1]["letters"]) == 1)
 
 
 def is_grid(text: str, below: str) -> bool:

@@ -12,7 +12,7 @@ _CHOICE = re.compile(
     r"(?:(?:(?<!_)_++ ?)?[(\[]?(?<!\d)(?P<number>\d{1,3})(?:[)\].]|(?= ?_))(?: ?_++)? ?|(?<!_)_++ ?|(?<!\.)\.{4,}+ ?)?"
     r"[(\[{](?P<list>[^()\[\]{}_]{3,300})[)\]}]"
 )
-_NOT_A_CHOICE = re.compile(r"\d/\d|://|www\.|^(?:km|m|mg|g)/[a-z]{1,2}$")
+_NOT_A_CHOICE = re.compile(r"\d/\d|\d/[a-z]+$|\band/or\b|://|www\.|^(?:km|m|mg|g)/[a-z]{1,2}$")
 _CUE_WORDS = {"not", "never", "ever", "just", "already", "always", "still"}
 _SUBJECTS = {"i", "you", "he", "she", "it", "we", "they"}
 _PRONOUN = re.compile(
@@ -30,6 +30,8 @@ def choices(text: str, *, is_lettered_paper: bool) -> Iterator[tuple[Mark, tuple
     for match in _CHOICE.finditer(text):
         listed = " ".join(match["list"].split())
         options = lists.split(listed)
+        if len(options) == 1 and listed.count(",") > 1 and _is_after_sentence(text, match):
+            options = [option.strip() for option in listed.split(",")]
         fewest = 3 if is_lettered_paper and " / " not in listed and not match["number"] and "_" not in match[0] else 2
         if not fewest <= len(options) <= _MOST_OPTIONS or not all(options):
             continue
@@ -39,6 +41,12 @@ def choices(text: str, *, is_lettered_paper: bool) -> Iterator[tuple[Mark, tuple
         if not (has_rule and _is_cue(options)):
             number = int(match["number"]) if match["number"] else None
             yield Mark(*match.span(), number), tuple(options)
+
+
+def _is_after_sentence(text: str, match: re.Match[str]) -> bool:
+    """Commas part options only in "She ____ home. (go, went, gone)"."""
+    before = text[max(0, match.start() - 200) : match.start()]
+    return "__" in before and before.rstrip().endswith((".", "?", "!")) and not text[match.end() :].strip()
 
 
 def _is_cue(options: list[str]) -> bool:

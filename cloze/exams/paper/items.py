@@ -138,6 +138,9 @@ class _Grouper:
             if question.number is None and (not draft.reason or question.options) and draft.reason != EXAMPLE:
                 question.number = self.last_number + 1
             self.last_number = self.last_number if question.number is None else question.number
+        is_cloze_passage = len(draft.questions) > 1 and not draft.reason
+        if is_cloze_passage and not self.part.names_listening:
+            self.part = dataclasses.replace(self.part, is_listening=False)
         if self.part.is_listening and draft.reason != EXAMPLE:
             draft.reason = LISTENING
             draft.broken = False
@@ -352,7 +355,7 @@ class _Grouper:
         numbered = [mark for mark in open_marks if mark.number is not None]
         if stem and not (len(numbered) > 1):
             is_cover_note = not self.paper.drafts and not open_marks and "?" not in source
-            if is_cover_note or (is_foreign(stem.text) and not open_marks):
+            if is_cover_note or (is_foreign(stem.text) and "_" not in source):
                 return False
             questions = [Question(stem.number, stem.place)]
         elif numbered:

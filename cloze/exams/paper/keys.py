@@ -21,7 +21,7 @@ _KEY_WORDS = (
 )
 _UNSPACED_KEY_WORDS = r"(?:参考|正确|标准|试题)?答案[是为]?|正解|正答|解答|정답|เฉลย"
 _KEY_HEADING = re.compile(
-    rf"[^\w(]*+(?:(?:{'|'.join(_KEY_WORDS)})"
+    rf"\W*+(?:(?:{'|'.join(_KEY_WORDS)})"
     r"(?:\.? *+(?:[:\]=]|[-–—](?= )|$)|\.(?= *+\(?[A-Ha-h]\b)|(?= ++(?:\d|\(?(?-i:[A-H])\)?(?:\.|$)|\([a-h1-8]\))))"
     rf"|(?:{_UNSPACED_KEY_WORDS})(?![\u3040-\u30ff\u4e00-\u9fff]))[ :\]]*+",
     re.IGNORECASE,
@@ -37,7 +37,7 @@ _EXPLANATION = re.compile(
     r"[^\w(]*+(?:(?:explanations?|rationale|feedback|reason|hint|why|analysis|solution|sol|exp|notes?|tip|translation"
     r"|(?:question )?difficulty|giải thích|hướng dẫn(?: giải)?|lời giải|tạm dịch|dịch nghĩa|kiến thức)"
     r"(?: *+[:.\]]| *+$)"
-    r"|(?:\d+题)?(?:试题)?(?:解析|详解|分析|点睛|点评|导语|考点|解説|해설))",
+    r"|(?:\d+ ?题)?(?:试题)?(?:解析|详解|分析|点睛|点评|导语|考点|解説|해설))",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(
@@ -51,10 +51,16 @@ _VERDICT = re.compile(
 )
 _KEY_AFTER_OPTIONS = re.compile(r"(?<=\S) ++(?=[(\[]?(?:(?:Correct )?Answer|Ans|ANSWER|ANS|Key|Đáp án|答案) ?[:\]])")
 _PART_BEFORE_ANSWERS = re.compile(
-    r" *+(?:(?i:part|section|module|exercise|ex|task|passage|text|unit|test|bài)\.? ?\w{1,4}\b(?: [A-Za-z ]{3,30}:)?[.:)]?"
+    r" *+(?:(?i:part|section|module|exercise|ex|task|passage|text|unit|test|bài)\.? ?\w{1,4}\b"
+    r"(?: [A-Za-z ]{3,30}:)?[.:)]?"
     r"|(?:[A-H]|[IVX]{1,4})[.:)]|[A-Z][A-Za-z ]{3,30}:|[一二三四五六七八九十]+[.:] *+[\u4e00-\u9fff]*+:?) *+"
     r"(?=\(?\d{1,3}(?:[-–—~]\d|[.):]? *+\(?[A-Za-z].*\d))"
 )
+_ANY_HEADING = re.compile(
+    r" *+(?:(?!(?i:level|group|class|part|section|unit|grade|code|type|topic|text|passage|version|form|set)\b)"
+    r"[^\W\d]{2,}(?: [^\W\d]+){0,2} ?:|[-=]{1,2}>|[→⇒➔👉]) *+\(?(?P<letter>[A-Ha-h])\)?\.? *+"
+)
+"""Under options, a word in any language with a letter after it."""
 _TEST_BANK_FIELDS = re.compile(r" +[A-Z]{3}:.*")
 _LETTER_FIRST = re.compile(r"\W*+(?:(?i:answer|đáp án|答案)\W*+)?[A-O](?![A-Za-z'’])(?! [a-z])")
 _STEM_WITHIN = 12  # rows
@@ -92,7 +98,9 @@ def _goes_on_from_key(text: str) -> bool:
 def _label_plain_key(row: Row, below: Row | None) -> None:
     rest = _after_heading(row.text)
     is_headed = rest is not None and (not rest or entries.tokens_of(rest) or _LETTER_FIRST.match(rest))
-    if is_headed or entries.is_key_by_shape(row.text) or (below and entries.is_grid(row.text, below.text)):
+    part = _PART_BEFORE_ANSWERS.match(row.text)
+    is_shaped = entries.is_key_by_shape(row.text[part.end() if part else 0 :])
+    if is_headed or is_shaped or (below and entries.is_grid(row.text, below.text)):
         row.kind = Kind.KEY
     elif below and _is_one_answer(row) and _is_one_answer(below) and below.number == (row.number or 0) + 1:
         row.kind = below.kind = Kind.KEY
@@ -107,6 +115,8 @@ def _after_heading(text: str) -> str | None:
     if not heading or blanks.has_blank(text):
         return None
     rest = text[heading.end() :].strip()
+    if "(" in heading[0] and "(" not in rest:
+        rest = rest.removesuffix(")")
     is_end_of_sentence = text.lstrip()[0].islower() and ":" not in heading[0]
     return None if is_end_of_sentence else rest
 
@@ -136,7 +146,8 @@ def _begins_key(row: Row, previous: Row | None) -> bool:
     if row.kind is not Kind.TEXT:
         return row.kind is Kind.KEY
     rest = _after_heading(row.text)
-    if previous and previous.kind is Kind.OPTIONS and (rest is not None or _EXPLANATION.match(row.text)):
+    is_under_options = previous is not None and previous.kind is Kind.OPTIONS
+    if is_under_options and (rest is not None or _EXPLANATION.match(row.text) or _ANY_HEADING.fullmatch(row.text)):
         return True
     return _is_title(row) or bool(rest and re.match(r"\(?\d+[.)]", rest))
 
@@ -240,10 +251,10 @@ class _Key:
     def _is_about_options(self, index: int) -> bool:
         """Whether what looks like options is part of the key: their translation, or why each is wrong."""
         row = self.rows[index]
-        if self.has_passed_heading and self.has_passed_text:
-            return False
         if row.options[0].label in ("1", ""):
             return self._is_numbered() and not self.has_passed_text
+        if self.has_passed_heading:
+            return False
         if row.lead:
             return has_foreign(row.text) and row.number in self.numbers_seen and not self.has_passed_text
         return has_foreign(row.text) or not self.has_passed_text or bool(_EXPLAINS.search(row.text))
@@ -255,13 +266,13 @@ class _Key:
             if row.kind is Kind.OPTIONS:
                 if row.options[0].label in ("1", ""):
                     for text in row.text.split("\n"):
-                        self._take_answers(row, text)
+                        self._take_answers(row_of(Line(text, row.place)), text)
                 self._take_verdict(row)
                 return True
             if self._take_headed(row, index):
                 return True
             part = None if _EXPLANATION.match(row.text) else _PART_BEFORE_ANSWERS.match(row.text)
-            if part and self._is_numbered():
+            if part and (self._is_numbered() or row.kind is Kind.KEY):
                 row = dataclasses.replace(row_of(row.line.part(part.end())), kind=Kind.KEY)
                 self.has_passed_heading = self.has_passed_text = False
             return self._take_answers(row, row.text) or self._take_explanation(index)
@@ -271,22 +282,34 @@ class _Key:
 
     def _take_headed(self, row: Row, index: int) -> bool:
         rest = _after_heading(row.text)
+        if rest is None and index == self.start and (headed := _ANY_HEADING.fullmatch(row.text)):
+            rest = headed["letter"]
         if rest is None:
-            return _is_title(row)
+            return _is_title(row) and not self.reader.is_waiting
         rest = _TEST_BANK_FIELDS.sub("", rest)
         is_one_answer = re.fullmatch(r"\W*\w\W*|[a-h]+", rest) or not re.match(r"\W*\d+\W+\w|[A-O ,;]+$", rest)
         if not rest:
             return True
-        if is_one_answer:
+        if is_one_answer or self._is_option_above(rest):
             number = self.reader.take_waiting_number()
             number = self.number if number is None else number
             is_explanation = bool(self.reader.entries) and number is None and not _LETTER_FIRST.match(rest)
-            if not is_explanation:
-                self.reader.add(number, rest, row.line)
+            is_list = number is None and self._is_list_of_words(row, rest)
+            for key in re.split("[,;] *", rest.rstrip(".")) if is_list else [rest] * (not is_explanation):
+                self.reader.add(number, key, row.line)
             self.is_explaining = self.is_explaining or is_explanation or len(rest.split()) > 6 or has_foreign(rest)
         elif not self.reader.take_letters(row.line, rest) and not self.reader.take_worded(row.line, rest):
             self.reader.add(None, rest, row.line)
         return True
+
+    def _is_list_of_words(self, row: Row, rest: str) -> bool:
+        """Such as "Answers: went, drank"."""
+        is_plural = bool(re.match(r"(?i)\W*(?:\w+ )?(?:answers|key|solutions)\b", row.text))
+        return is_plural and bool(re.search("[,;]", rest)) and not self._is_option_above(rest)
+
+    def _is_option_above(self, text: str) -> bool:
+        above = self.rows[max(0, self.start - 2) : self.start]
+        return any(option.text == text for row in above for option in row.options)
 
     def _take_answers(self, row: Row, text: str) -> bool:
         is_single = bool(self.reader.entries) and not self._is_numbered() and not self.is_whole_file
@@ -348,7 +371,7 @@ class _Key:
         explains = bool(_EXPLAINS.search(text)) and (self.is_explaining or is_next)
         is_quoting = has_foreign(text) and (is_foreign(text) or self.is_explaining)
         if is_marked or (not self.has_passed_heading and (runs_on or explains or is_quoting)):
-            numbered = re.match(r"\W*(\d+)题", text)
+            numbered = re.match(r"\W*(\d+) ?题", text)
             self.number = int(numbered[1]) if numbered else self.number
             self.is_explaining = True
             self._take_verdict(row)

@@ -21,6 +21,7 @@ def labelled(lines: Sequence[Line]) -> list[Row]:
     rubrics.label(rows)
     rows = [row for row in rows if not _is_translation(row)]
     _label_stems(rows)
+    options.flag_lost_options(rows)
     return rows
 
 
@@ -93,7 +94,7 @@ def _label_stems(rows: Sequence[Row]) -> None:
     for index, row in enumerate(rows):
         text_above = previous.text if previous and previous.kind in (Kind.TEXT, Kind.STEM) else ""
         if row.kind is Kind.TEXT:
-            is_stem = _is_stem(row, text_above, last_number)
+            is_stem = _is_stem(row, text_above, last_number) or _is_set_off(rows, index, text_above)
         else:
             is_stem = row.kind is Kind.NUMBER and _is_lone_stem(row, text_above, next_row(rows, index), last_number)
         if is_stem:
@@ -117,6 +118,14 @@ def _is_stem(row: Row, text_above: str, last_number: int) -> bool:
     is_year = 1000 <= row.lead.number <= 2100
     is_after_end = prose.ends_sentence(text_above) or rubrics.is_title(text_above) or blanks.has_blank(text_above[-12:])
     return is_after_end and not is_year
+
+
+def _is_set_off(rows: Sequence[Row], index: int, text_above: str) -> bool:
+    """A number with no stop and out of step still begins a question, if a tab follows it and it has options."""
+    row = rows[index]
+    has_tab = row.lead is not None and row.text[: row.lead.end].endswith("  ") and bool(_OPENS_SENTENCE.match(row.body))
+    is_after_end = prose.ends_sentence(text_above)
+    return has_tab and is_after_end and "  " not in row.body.strip()[:20] and own_options(rows, index, 3) is not None
 
 
 def _is_lone_stem(row: Row, text_above: str, below: Row | None, last_number: int) -> bool:

@@ -1,10 +1,12 @@
 """Options that have no labels: "3. sold / owed / offered", the rows of a grid, and bullets."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
-from cloze.exams import blanks
+from cloze.exams import blanks, prose
 from cloze.exams.characters import one_line
+from cloze.exams.paper import rubrics
 from cloze.exams.paper.options import is_only_labels, shared_styles
 from cloze.exams.paper.rows import Kind, Option, Row, following, next_row
 
@@ -12,6 +14,7 @@ _MOST_OPTIONS = 8
 _MOST_WORDS = 6
 _LABEL = re.compile(r"(?:^|[\s,;/]++)\(?[A-Ha-h][.)] *+")
 _SEPARATORS = (r"\|", " / ", "/", r"\n", " {2,}")
+_FEW_WORDS = re.compile(r"[A-Za-z'’-]++(?: [A-Za-z'’-]++){0,3}")
 _BULLET = re.compile(r" *+(?:(?:[-*+] )?\[(?P<box>[ xX*]?)\]|\((?P<round>[ xX*])\)|(?P<dot>[-+*•◦○◯●◉□☐☑☒▪])) ++(?=\S)")
 
 
@@ -31,10 +34,16 @@ def label(rows: Sequence[Row]) -> list[Row]:
     while index < len(rows):
         row = rows[index]
         is_after_blank = any(other.kind is Kind.TEXT and blanks.has_blank(other.text) for other in labelled[-3:])
-        bullets = _bullets(rows, index) if is_after_blank else []
-        if len(bullets) > 1:
-            labelled.append(Row(Kind.OPTIONS, row.line, options=tuple(bullets)))
-            index += len(bullets)
+        is_under_stem = is_after_blank and _is_under_stem(labelled)
+        below = _bullets(rows, index) if is_after_blank else []
+        below = below or (_bare_lines(rows, index) if is_under_stem else [])
+        if len(below) > 1:
+            labelled.append(Row(Kind.OPTIONS, row.line, options=tuple(below)))
+            index += len(below)
+            continue
+        if is_under_stem and row.kind is Kind.TEXT and not row.lead and _ends_item(rows, index) and _is_parted(row):
+            labelled.append(Row(Kind.OPTIONS, row.line, options=_listed(row)))
+            index += 1
             continue
         index += 1
         could_be_list = row.kind is Kind.TEXT and row.lead and not is_only_labels(row)
@@ -43,6 +52,37 @@ def label(rows: Sequence[Row]) -> list[Row]:
             options = ()
         labelled.append(Row(Kind.OPTIONS, row.line, row.lead, options) if options else row)
     return labelled
+
+
+def _is_under_stem(above: Sequence[Row]) -> bool:
+    """Whether the row above is a whole numbered sentence with a blank."""
+    stem = above[-1]
+    is_sentence = stem.kind is Kind.TEXT and stem.lead is not None and prose.ends_sentence(stem.text)
+    is_in_list = len(above) > 1 and above[-2].kind is Kind.TEXT and above[-2].lead is not None  # so a word bank follows
+    return is_sentence and blanks.has_blank(stem.text) and not is_in_list
+
+
+def _ends_item(rows: Sequence[Row], index: int) -> bool:
+    below = next_row(rows, index)
+    return below is None or below.lead is not None or below.kind is Kind.KEY or rubrics.is_rubric(below.text)
+
+
+def _is_parted(row: Row) -> bool:
+    return bool(re.search(r"[/|]|\S {2,}\S+ {2,}", row.text) and _listed(row))
+
+
+def _bare_lines(rows: Sequence[Row], index: int) -> list[Option]:
+    """A few words on each line, as a web form is copied."""
+
+    def is_few_words(row: Row) -> bool:
+        return (
+            row.kind is Kind.TEXT and bool(_FEW_WORDS.fullmatch(row.text.strip())) and not rubrics.is_heading(row.text)
+        )
+
+    taken = list(itertools.takewhile(is_few_words, rows[index : index + _MOST_OPTIONS]))
+    if not 3 <= len(taken) <= 5 or not _ends_item(rows, index + len(taken) - 1):
+        return []
+    return [Option("", row.text.strip(), text_styles=shared_styles(row.line, 0, len(row.text))) for row in taken]
 
 
 def _listed(row: Row) -> tuple[Option, ...]:
@@ -55,6 +95,8 @@ def _listed(row: Row) -> tuple[Option, ...]:
     ):
         return ()
     texts = split(body)
+    if len(texts) == 1 and len(body.split()) <= 2 * (body.count(",") + 1):
+        texts = [text.strip() for text in body.split(",")]
     if not 2 <= len(texts) <= _MOST_OPTIONS or not all(0 < len(text.split()) <= _MOST_WORDS for text in texts):
         return ()
     if any(re.match(r"\d+(?:[.)]|$| [A-Z]\b)", text) for text in texts[1:]) and not texts[0][0].isdigit():
@@ -96,6 +138,7 @@ def _bullets(rows: Sequence[Row], index: int) -> list[Option]:
         if bullet["dot"] == "-" and text.endswith((".", "?", "!")):  # a turn in a dialogue
             break
         is_ticked = (bullet["box"] or bullet["round"] or " ") != " " or bullet["dot"] in ("●", "◉", "☑", "☒")
+        is_ticked = is_ticked or bullet["dot"] == "+"
         styles = shared_styles(row.line, bullet.end(), len(row.text))
         options.append(Option("", text, is_ticked, text_styles=styles))
     is_a_list_in_the_text = len(options) > _MOST_OPTIONS or _has_options_below(rows, index + len(options) - 1)

@@ -73,7 +73,21 @@ def give(entries: Sequence[Entry], recent: Sequence[Draft], earlier: dict[int | 
                 outcome.matched_count += 1
             elif number not in all_numbers and number not in earlier and len(same[0].key) == 1:
                 outcome.unmatched.append(same[0])
+    _give_unique_numbers(entries, questions)
     return outcome
+
+
+def _give_unique_numbers(entries: Sequence[Entry], questions: Sequence[Question]) -> None:
+    """However the parts are ordered, a number that only one answer and one set of options have joins the two."""
+    entry_counts = collections.Counter(entry.number for entry in entries)
+    question_counts = collections.Counter(question.number for question in questions if question.options)
+    unique = {
+        entry.number: entry for entry in entries if entry_counts[entry.number] == question_counts[entry.number] == 1
+    }
+    for question in questions:
+        entry = unique.get(question.number)
+        if entry and question.options and not question.key and answers.could_answer(entry.key, question):
+            question.key = entry.key
 
 
 def _give_in_order(entries: Sequence[Entry], recent: Sequence[Draft]) -> Outcome:
@@ -86,6 +100,9 @@ def _give_in_order(entries: Sequence[Entry], recent: Sequence[Draft]) -> Outcome
             for question, entry in zip(questions, entries, strict=True):
                 _set_key(question, [entry])
             return Outcome(matched_count=len(entries))
+    if len(everything) == 1 and len(entries) < len(everything[0].options):
+        everything[0].key = ", ".join(entry.key for entry in entries)
+        return Outcome()
     if recent and not sound:
         return Outcome()
     raise ClozeError(f"{entries[0].place}: the key has {len(entries)} letters for {len(sound)} blanks")
@@ -100,12 +117,13 @@ def _set_key(question: Question, entries: Sequence[Entry]) -> None:
 
 
 def _runs(numbered: Iterable[_Numbered]) -> list[dict[int | None, list[_Numbered]]]:
-    """Cuts a list wherever a number comes again. An entry may repeat the one just before it."""
+    """Cuts a list wherever its numbers start again. A key may be in columns, and may repeat its last number."""
     runs: list[dict[int | None, list[_Numbered]]] = []
     previous = None
     for item in numbered:
         is_repeat = isinstance(item, Entry) and item.number == previous and len(runs[-1]) + len(item.key) > 2
-        if not runs or (item.number in runs[-1] and not is_repeat):
+        goes_back = isinstance(item, Question) and (item.number or 0) < (previous or 0)
+        if not runs or goes_back or (item.number in runs[-1] and not is_repeat):
             runs.append({})
         runs[-1].setdefault(item.number, []).append(item)
         previous = item.number
@@ -132,7 +150,7 @@ def _aligned(
 
     def keys_given(pairs: dict[int, int]) -> dict[tuple[int, int | None], str]:
         return {
-            (column, number): entries[0].key[:1].upper()
+            (column, number): entries[-1].key[:1].upper()
             for row, column in pairs.items()
             for number, entries in entry_runs[row].items()
             if number in question_runs[column] and question_runs[column][number][0].options

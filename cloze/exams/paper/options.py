@@ -5,13 +5,14 @@ import functools
 import itertools
 import operator
 import re
+import statistics
 from collections.abc import Iterator, Sequence
 
 from cloze.exams import blanks, prose
 from cloze.exams.characters import one_line, without_glosses
 from cloze.exams.lines import Line
 from cloze.exams.paper import rubrics
-from cloze.exams.paper.rows import LEAD, Kind, Option, Row, following, next_row, row_of
+from cloze.exams.paper.rows import LEAD, RUBRIC, Kind, Option, Row, following, next_row, row_of
 from cloze.passage import LETTERS
 
 _ALPHABETS = {"A": LETTERS, "a": LETTERS.lower(), "F": "FGHJK", "1": "12345678", "ア": "アイウエオ"}
@@ -20,9 +21,9 @@ _MOST_WRAPPED_LINES = 5
 _USUAL_COUNT = 4
 
 _TICKS = "*✓✔√☑✅☒"
-_BULLET = r"(?:[-•◦○●□☐▪·o] ++)?"
-_TICK = rf"(?P<tick>[{_TICKS}=] ?|\[[xX]\] )?"
-_MARKED = r"(?P<open>[(\[])?(?P<label>%s)(?P<close> ?\.(?![a-z]\.|\.)|[)\]]\.?|:|/(?= )| ?[-–](?= ))"
+_BULLET = r"(?:(?:[-•◦○●□☐▪·o]|\[ ?\]) ++)?"
+_TICK = rf"(?P<tick>[{_TICKS}=] ?|\[[xX*]\] )?"
+_MARKED = r"(?P<open>[(\[])?(?P<label>%s)(?P<close>\*?[.)](?<=\*.)| ?\.(?![a-z]\.|\.)|[)\]]\.?|:|/(?= )| ?[-–](?= ))"
 _BARE = r"(?P<open>)(?P<label>%s)(?P<close>),?(?= |$)"
 _STARTS_WORD = r"(?:(?<![\w'’.-])|(?<=\d[.)]))"
 _FORMS = {
@@ -35,13 +36,18 @@ _FORMS = {
     "bare first": rf" *+{_BULLET}{_TICK}{_BARE}",
 }
 _MAY_BEGIN = re.compile(r"(?<![A-Za-z])[AaFア1](?![A-Za-z\d])|A[.)]")
-_TICKED_TEXT = re.compile(rf"^[{_TICKS}] ?(?=\w)|(?<=[^*]) ?(?:[{_TICKS}]|[(\[](?i:correct(?: answer)?|[x*✓✔])[)\]])$")
+_TICKED_TEXT = re.compile(
+    rf"^[{_TICKS}] ?(?=\w)|(?<=[^*]) ?(?:[{_TICKS}]|[(\[](?i:correct(?: answer)?|[x*✓✔])[)\]]"
+    r"|(?:<-+|←|<=+) ?(?i:correct|right)? ?(?i:answer)?)$"
+)
+_CROSSED = re.compile(r"(?<=\S) ?(?:[✗✘❌]|\((?i:wrong|incorrect)\))$")
 _LABEL_INSIDE = re.compile(r"(?:^| )\(?[A-H][.)] ?\S")
 _INITIAL = re.compile(r"\b(?:Mrs?|Ms|Dr)\b|\b[A-Z]\. ?[A-Z]\.|[A-Z][a-z]+ [A-Z]\. [A-Z]")
 _RULE = re.compile(r"__|(?<!\S)_(?!\S)|(?<!\S)-{4}|\( +\)|\.{7}")
 _NEXT_QUESTION = re.compile(rf"(?:(?<= )|(?<=[a-z])(?=\d+\.)){LEAD} *+(?=\S)")
 _LABEL_IN_LINE = re.compile(r"(?<![A-Z])(?:([A-H])[.):]|(?<!\S)\(?([a-h])\)|(?<!\S)([A-H])(?= ))")
 _ONLY_LABELS = re.compile(r"(?:(?i:no\.?|question|item|gap|blank|\d+\.?) ++)?\(?A[ .()]++B(?:[ .()]++[C-H])*+[.)]?")
+_LOOSE = re.compile(r"(?:^ ?|  )\(?(?P<label>[C-Ec-e])[.)] ")
 _PUPILS_BRACKETS = re.compile(r"(?:[(\[] *+[)\]]|_++)? *+")
 
 
@@ -223,8 +229,19 @@ class _Reader:
         has_text_after = bool(text[match.end() : match.end() + 20].strip())
         if not match["close"] or not is_expected:
             is_initial = _INITIAL.search(text[max(start, match.start() - 12) : match.end() + 2])
-            return has_text_before and has_text_after and not is_initial
+            return (
+                has_text_before
+                and (has_text_after or (is_expected and self._is_wrapped_after(match)))
+                and not is_initial
+            )
         return True
+
+    def _is_wrapped_after(self, label: re.Match[str]) -> bool:
+        """Whether a letter at the end of a line is a label whose option went on to the next line."""
+        below = next_row(self.rows, self.index)
+        is_after_gap = label.string[: label.start()].endswith("  ") or len(self.pieces) == _USUAL_COUNT - 1
+        is_words_below = below is not None and _could_be_option(below) and len(below.text.split()) < 7
+        return is_after_gap and is_words_below and not self.first["close"]
 
     def _next_line_begins_with(self, label: str) -> bool:
         row = next_row(self.rows, self.index)
@@ -251,7 +268,8 @@ class _Reader:
         expected = self._unused[0]
         for index in following(self.rows, self.index, _MOST_WRAPPED_LINES):
             row = self.rows[index]
-            if row.kind is Kind.NUMBER and not (row.lead and row.lead.is_marked):  # a page number
+            if row.kind is Kind.NUMBER and _could_be_option(row):
+                wrapped += [] if self.pieces[-1].text or wrapped else [row.text]  # else it is a page number
                 continue
             label = self._label_at_start(row, expected)
             if not label and not wrapped and self.first["close"] and not self.is_digits and len(self.pieces) > 1:
@@ -260,7 +278,7 @@ class _Reader:
             if row.kind is not Kind.TEXT or _RULE.search(row.text) or self._begins_part(row, label):
                 return False
             if not label and not row.lead and row.text.lstrip()[0].islower():
-                label = _pattern("spaced", expected).search(row.text, 0, _LONGEST)
+                label = _pattern("spaced" if self.first["close"] else "wide", expected).search(row.text, 0, _LONGEST)
             if label:
                 self.pieces[-1].wrapped += [*wrapped, row.text[: label.start()]]
                 self.index = index
@@ -292,9 +310,12 @@ class _Reader:
         last = self.pieces[-1]
         for index in range(self.index + 1, min(len(self.rows), self.index + _MOST_WRAPPED_LINES)):
             row = self.rows[index]
-            if row.kind is not Kind.TEXT or self._begins_question(row) or blanks.has_blank(row.text):
-                return
-            if last.text and not self._finishes(last, row, next_row(self.rows, index)):
+            if not last.text:
+                belongs = _could_be_option(row)
+            else:
+                is_text = row.kind is Kind.TEXT and not self._begins_question(row) and not blanks.has_blank(row.text)
+                belongs = is_text and self._finishes(last, row, next_row(self.rows, index))
+            if not belongs:
                 return
             last.wrapped.append(row.text)
             self.index = index
@@ -307,9 +328,14 @@ class _Reader:
             return True
         is_few_words = len(text.split()) <= 6 and bool(re.fullmatch(r"[A-Za-z'’ ,;-]+", text))
         if text[0].islower():
-            return is_few_words or len(last.text) > 25
+            return len(text.split()) <= 6 or len(last.text) > 25
         is_before_options = after is not None and after.lead is not None and bool(re.match(r"\(?A[.)]", after.body))
         return is_few_words and is_before_options and len(last.text.split()) + len(text.split()) <= 6
+
+
+def _could_be_option(row: Row) -> bool:
+    is_numbered = row.lead is not None and (row.lead.is_marked or row.body[:1].isupper())
+    return row.kind in (Kind.TEXT, Kind.NUMBER) and not is_numbered and not blanks.has_blank(row.text)
 
 
 def _is_group(reader: _Reader, before: str, has_lead: bool, above: Sequence[Row]) -> bool:
@@ -357,14 +383,16 @@ def _are_numbered_options(
         return False
     if has_lead:
         return len(texts) > 2
-    stem = list(itertools.takewhile(lambda row: row.kind is not Kind.OPTIONS, reversed(above[-30:])))
+    stem = list(itertools.takewhile(_could_be_in_stem, reversed(above[-30:])))
     stem_text = "\n".join([*(row.text for row in reversed(stem)), before])
     if len(texts) == reader.digit_count and any(row.lead for row in stem):
         return True
     is_short = all(len(text.split()) <= 6 and not text.endswith(("?", ".")) for text in texts)
     has_stem = any(row.lead for row in stem[:8]) or bool(re.search(r"(?im)^ *(?:question|q) ?:", stem_text))
     is_one_line = reader.pieces[0].line is reader.pieces[-1].line and len(texts) > 2
-    if has_stem and is_one_line and is_short:
+    first_label = reader.first[0].strip()
+    has_other_shape = any(row.lead and row.text[: row.lead.end].strip()[-1] != first_label[-1] for row in stem[:4])
+    if has_stem and is_short and (is_one_line or (has_other_shape and len(texts) > 2)):
         return True
     has_gap = blanks.has_blank(stem_text) or bool(re.search(r"[a-z] {3,}[a-z.]", stem_text))
     numbers = {mark.number for mark in blanks.clear_marks(stem_text) if not mark.rule}
@@ -372,21 +400,42 @@ def _are_numbered_options(
     return has_gap and not {1, 2} <= numbers and (is_short or (has_stem and (is_bare or len(texts) == _USUAL_COUNT)))
 
 
+def flag_lost_options(rows: Sequence[Row]) -> None:
+    """A question with fewer options than those around it is at fault, if its next label is loose in the paper."""
+    texts = [
+        row.text for row in rows if row.kind in (Kind.TEXT, Kind.STEM) or (row.kind in RUBRIC and "  " in row.text)
+    ]
+    loose = {match["label"].upper() for text in texts if (match := _LOOSE.search(text))}
+    groups = [row for row in rows if row.kind is Kind.OPTIONS]
+    for index, row in enumerate(groups):
+        counts = [len(other.options) for other in groups[max(0, index - 2) : index + 3]]
+        if len(row.options) < statistics.median_high(counts) <= _USUAL_COUNT + 1 and row.options[0].label in ("A", "a"):
+            missing = LETTERS[len(row.options)]
+            if missing in loose or f" {missing} " in f"{row.options[-1].text} ":
+                row.fault = row.fault or f"its option {missing} seems to be out of place"
+
+
+def _could_be_in_stem(row: Row) -> bool:
+    return row.kind not in (Kind.OPTIONS, Kind.KEY) and not rubrics.is_heading(row.text)
+
+
 def _options(pieces: Sequence[_Piece], alphabet: str) -> tuple[Option, ...]:
-    options = [_option(piece, alphabet) for piece in pieces]
+    is_bulleted = all(piece.label["tick"] for piece in pieces)
+    options = [_option(piece, alphabet, is_bulleted) for piece in pieces]
     options.sort(key=lambda option: option.label)
     texts = _without_separators([option.text for option in options])
     return tuple(dataclasses.replace(option, text=text) for option, text in zip(options, texts, strict=True))
 
 
-def _option(piece: _Piece, alphabet: str) -> Option:
+def _option(piece: _Piece, alphabet: str, is_bulleted: bool) -> Option:
     label = piece.label["label"]
     text = one_line(without_glosses(piece.text)) or piece.text.strip("()")
-    text, tick_count = _TICKED_TEXT.subn("", text)
+    text, tick_count = _TICKED_TEXT.subn("", _CROSSED.sub("", text))
+    is_ticked = tick_count or "*" in piece.label["close"] or (piece.label["tick"] and not is_bulleted)
     return Option(
         label=label if label in alphabet else label.swapcase(),
         text=text.strip(),
-        is_ticked=bool(tick_count or piece.label["tick"]),
+        is_ticked=bool(is_ticked),
         label_styles=shared_styles(piece.line, *piece.label.span("label")),
         text_styles=shared_styles(piece.line, piece.label.end(), piece.end),
     )

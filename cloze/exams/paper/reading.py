@@ -39,7 +39,9 @@ def _give_keys(paper: items.Paper) -> list[Draft]:
     for end, row in paper.keys:
         if not row.entries and not row.fault:
             if end == len(paper.drafts) and not any(question.key for question in _sound_questions(paper.drafts)):
-                notes.append(drafts.left_out(None, row.place, f"no answers were read in the key. {entries.HOW_TO_WRITE}"))
+                notes.append(
+                    drafts.left_out(None, row.place, f"no answers were read in the key. {entries.HOW_TO_WRITE}")
+                )
             continue
         is_first = end == 0
         recent = paper.drafts if is_first else paper.drafts[start:end]

@@ -27,11 +27,12 @@ class Kind(enum.Enum):
 RUBRIC = (Kind.HEADING, Kind.DIRECTIONS)
 
 LEAD = (
-    r"(?:(?:[(\[] *+(?P<key>[A-H])? *+[)\]]|_++ *+(?P<ruled_key>[A-H])? *+_*+|(?P<bare_key>[A-H]) (?= *+\d++[.)]))"
+    r"(?:(?:[(\[] *+(?P<key>[A-Ha-h])? *+[)\]]|_++ *+(?P<ruled_key>[A-H])? *+_*+|(?P<bare_key>[A-H]) (?= *+\d++[.)]))"
     r" *+(?=[(\[]?\d|Q))?"
     r"(?P<word>(?i:question|q|câu|cau|item|no|blank|gap|soal|pregunta)\.? ?(?i:no\.? ?|#)?"
     r"|\[? *+(?:小题|第|問|问题) *+)?"
-    r"(?P<open>[(\[] ?)?(?P<number>\d{1,5})(?!\d)(?:题| ?\((?:NB|TH|VDC?)\))?(?: ?(?P<stop>[.):\]]++))?"
+    r"(?P<open>[(\[] ?)?(?P<number>\d{1,5})(?!\d)(?:题| ?\((?:NB|TH|VDC?)\))?"
+    r"(?: ?(?P<stop>[.):\]]++|[-–/](?= +[A-Z_“\"]|[A-Z][a-z ])))?"
 )
 """A question's number. Brackets or a rule before it are for the pupil's letter, and may hold the key."""
 UNNUMBERED_LEAD = re.compile(r" *+(?:Question|Q) ?: *+")

@@ -55,6 +55,10 @@ class Part:
     """What the headings and directions say of the items that follow."""
 
     is_listening: bool = False
+    names_listening: bool = False
+    """Whether the nearest rubric says so itself."""
+    has_listening_title: bool = False
+    """Whether a heading says so, which then holds for the sections under it."""
     is_reading: bool = False
     mentions_bank: bool = False
     allows_reuse: bool = False
@@ -66,8 +70,13 @@ class Part:
         is_bare = all(row.kind is Kind.HEADING and _is_bare_label(row.text) for row in rubric)
         last_topic = next((row.text for row in reversed(rubric) if _names_topic(row.text)), "")
         is_listening = bool(_LISTENING.search(last_topic or sentences))
+        is_title = any(_LISTENING.search(row.text) for row in rubric if row.kind is Kind.HEADING)
+        is_title = is_listening and (is_title or self.has_listening_title)
+        is_questions = text.lstrip().lower().startswith("question")
         return Part(
-            is_listening=is_listening or (is_bare and self.is_listening),
+            is_listening=is_listening or (self.is_listening and is_bare and (self.has_listening_title or is_questions)),
+            has_listening_title=is_title if last_topic or not is_bare else self.has_listening_title,
+            names_listening=is_listening,
             is_reading=bool(_READING.search(text)) or (is_bare and self.is_reading),
             mentions_bank=bool(_BANK.search(sentences)),
             allows_reuse=bool(_REUSE.search(sentences)) and not _NO_REUSE.search(sentences),
@@ -120,13 +129,21 @@ def directions_on_own_row(rows: Sequence[Row]) -> Iterator[Row]:
 def label(rows: Sequence[Row]) -> None:
     previous: Row | None = None
     is_adjacent = False
+    is_english = not any(directions.is_in_another_language(row.text) for row in rows if _has_blank(row.text))
     for index, row in enumerate(rows):
         if row.kind is Kind.TEXT:
             is_question = row.lead and row.lead.is_marked and own_options(rows, index, _LONGEST_STEM) is not None
             if not is_question or is_heading(row.text) or is_foreign(row.text):
                 row.kind = _kind(row, previous, is_adjacent, next_row(rows, index))
+        if row.kind is Kind.TEXT and is_english and not row.lead and _is_foreign_opening(row, previous):
+            row.kind = Kind.DIRECTIONS
         is_adjacent = row.kind is not Kind.EMPTY
         previous = row if is_adjacent else previous
+
+
+def _is_foreign_opening(row: Row, previous: Row | None) -> bool:
+    is_opening = previous is None or previous.kind is not Kind.TEXT or is_title(previous.text)
+    return is_opening and directions.is_in_another_language(row.text)
 
 
 def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | None) -> Kind:
