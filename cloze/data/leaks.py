@@ -82,7 +82,7 @@ def _near_copies_and_fragments(
 
 
 def _long_fragments(corpus: Corpus, documents: Sequence[int], passage_words: np.ndarray) -> Iterator[_Fragment]:
-    places_of_gram = collections.defaultdict(list)
+    places_of_gram: dict[int, list[int]] = collections.defaultdict(list)
     for start, gram in enumerate(overlap.gram_hashes(passage_words).tolist()):
         places_of_gram[gram] += range(start, start + GRAM)
     for document in documents:
@@ -111,7 +111,7 @@ def _short_fragments(corpus: Corpus, passage_words: Sequence[np.ndarray]) -> dic
 def _short_sentences(words: list[int]) -> dict[tuple[int, ...], list[int]]:
     """The runs of under five words that lie between two breaks, such as full stops and quotes, and their places."""
     edges = {0, len(words), *(place + 1 for place, word in enumerate(words) if word in _BREAKS)}
-    sentences = collections.defaultdict(list)
+    sentences: dict[tuple[int, ...], list[int]] = collections.defaultdict(list)
     for start in edges:
         for stop in edges.intersection(range(start + 2, start + GRAM)):
             sentences[tuple(words[start:stop])] += range(start, stop)

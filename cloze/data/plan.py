@@ -8,10 +8,10 @@ from cloze.errors import ClozeError
 
 BYTES_OF_TEXT_PER_TOKEN = 5.0
 _CORPUS_BYTES_PER_TOKEN = 4.1
-_INDEX_BYTES_PER_TOKEN = 6.5
+_INDEX_BYTES_PER_TOKEN = 7
 _TOKENISED_PER_MINUTE = 60 * 4e6
 _FILTERED_PER_MINUTE = 60 * 10e6
-_INDEXED_PER_MINUTE = 60 * 2e6
+_INDEXED_PER_MINUTE = 60 * 3e6  # twice that for a small corpus, which takes fewer passes
 _VECTOR_BYTES = 250_000_000
 _VECTOR_MINUTES = 0.5
 

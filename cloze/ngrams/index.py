@@ -97,7 +97,8 @@ class NgramIndex:
         counts = np.zeros(len(keys), np.int64)
         for table in self._tables:
             missing = np.flatnonzero(counts == 0)
-            counts[missing] = table.counts(keys[missing])
+            if len(missing):
+                counts[missing] = table.counts(keys[missing])
         return counts
 
 

@@ -11,13 +11,14 @@ from cloze import storage
 _CAN_ADVISE = hasattr(mmap, "MADV_WILLNEED")  # not on Windows
 _PROBES = 32
 _DISK_SECONDS = 1e-4  # if the probes take longer, one of them has waited for the disk
-_FETCHES_BETWEEN_PROBES = 100
+_MOST_FETCHES_BETWEEN_PROBES = 128
 
 
 class MappedFile:
     def __init__(self, path: Path, size: int) -> None:
         self._map: mmap.mmap | None = None
         self._fetches_left = 0
+        self._fetches_between_probes = 0
         if size:  # an empty file cannot be mapped
             with storage.reading(path), path.open("rb") as file:
                 self._map = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
@@ -37,17 +38,22 @@ class MappedFile:
         """
         if not _CAN_ADVISE or self._map is None or len(offsets) <= _PROBES:
             return
-        offsets = offsets.clip(max=len(self.bytes) - 1)
-        if not self._fetches_left and self._is_in_memory(offsets[:: len(offsets) // _PROBES]):
-            return
-        self._fetches_left = (self._fetches_left or _FETCHES_BETWEEN_PROBES) - 1
-        for page in np.unique(offsets // mmap.PAGESIZE).tolist():
-            self._map.madvise(mmap.MADV_WILLNEED, page * mmap.PAGESIZE, 1)
+        if not self._fetches_left:
+            self._probe(offsets[:: len(offsets) // _PROBES])
+        if self._fetches_left:
+            self._fetches_left -= 1
+            for page in set((offsets.clip(max=len(self.bytes) - 1) // mmap.PAGESIZE).tolist()):
+                self._map.madvise(mmap.MADV_WILLNEED, page * mmap.PAGESIZE, 1)
 
-    def _is_in_memory(self, offsets: np.ndarray) -> bool:
+    def _probe(self, offsets: np.ndarray) -> None:
+        """One slow probe may be a busy processor's doing, so it is trusted for longer each time that it recurs."""
         start = time.perf_counter()
-        self.bytes[offsets]
-        return time.perf_counter() - start < _DISK_SECONDS
+        self.bytes.take(offsets, mode="clip")
+        if time.perf_counter() - start > _DISK_SECONDS:
+            self._fetches_between_probes = min(2 * self._fetches_between_probes + 1, _MOST_FETCHES_BETWEEN_PROBES)
+            self._fetches_left = self._fetches_between_probes
+        else:
+            self._fetches_between_probes //= 2
 
     def _advise(self, advice: str) -> None:
         if _CAN_ADVISE and self._map is not None:

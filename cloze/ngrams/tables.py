@@ -9,6 +9,7 @@ from cloze.ngrams.keys import RARE_BYTES, RARE_MOST, RARE_REACH, common_entry, h
 from cloze.ngrams.mapped import MappedFile
 
 COMMON_ENTRIES, COMMON_ENDS, RARE_SLOTS = "entries.bin", "ends.bin", "rare.bin"
+_ROW_BYTES = RARE_BYTES * RARE_REACH + 1
 
 
 class CommonTable:
@@ -49,17 +50,20 @@ class RareTable:
         self._homes = np.array(shard_ends) - self._shard_starts - RARE_REACH
         self._shard_bits = shard_bits
         self.files = [self._file]
-        # A row for each home slot. NumPy has no three-byte type, so each slot comes with the first byte of the next.
-        shape = (shard_ends[-1] - RARE_REACH, RARE_REACH)
-        self._rows: np.ndarray = np.ndarray(shape, "<u4", self._file.bytes, strides=(RARE_BYTES, RARE_BYTES))
+        # One item for each home slot: the bytes of the slots within its reach, and one more.
+        rows = shard_ends[-1] - RARE_REACH
+        self._rows: np.ndarray = np.ndarray(rows, f"V{_ROW_BYTES}", self._file.bytes, strides=RARE_BYTES)
 
     def counts(self, keys: np.ndarray) -> np.ndarray:
         shards = top_bits(keys, self._shard_bits)
         homes = self._shard_starts[shards] + home_slot(keys, self._shard_bits, self._homes[shards])
         self._file.fetch(RARE_BYTES * homes)
-        slots = self._rows[homes] & (2 ** (8 * RARE_BYTES) - 1)
-        differences = (slots ^ rare_entry(keys)[:, None]).ravel()  # only the count, where the fingerprint matches
-        matches = np.flatnonzero((differences > 0) & (differences <= RARE_MOST))
-        counts = np.zeros(len(keys), np.int64)
-        counts[matches // RARE_REACH] = differences[matches]
-        return counts
+        self._file.bytes.take(RARE_BYTES * homes)  # this short loop lets the processor wait for many rows at once
+
+        # NumPy has no three-byte type, so each slot is read with the first byte of the next, which is masked.
+        shape, strides = (RARE_REACH, len(keys)), (RARE_BYTES, _ROW_BYTES)
+        slots: np.ndarray = np.ndarray(shape, "<u4", self._rows[homes], strides=strides).copy()
+        slots &= 2 ** (8 * RARE_BYTES) - 1
+        slots ^= rare_entry(keys)  # only the count is left, where the fingerprint matches
+        slots *= slots <= RARE_MOST
+        return slots.max(axis=0)

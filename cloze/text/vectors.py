@@ -21,7 +21,8 @@ class Vectors:
         np.save(folder / "matrix.npy", self.matrix)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, *, mapped: bool = False) -> Self:
+        """A `mapped` matrix is read-only, and is read as its rows are needed. Windows cannot then move the folder."""
         with storage.reading(folder):
-            matrix = np.load(folder / "matrix.npy")
+            matrix = np.asarray(np.load(folder / "matrix.npy", mmap_mode="r" if mapped else None))
         return cls(read_words(folder, len(matrix)), matrix)

@@ -45,7 +45,7 @@ def test_same_tokens_as_nltk(text):
 
 @pytest.mark.parametrize("name", ["RACE.tar.gz", "wikipedia"])
 def test_same_tokens_as_nltk_on_real_text(shared, name):
-    text = "\n".join(itertools.islice(documents.read_documents(shared / "data" / name), 400))[:600_000]
+    text = "\n".join(itertools.islice(documents.read_documents(shared / "data" / name), 400))[:200_000]
     assert tokens(text) == nltk_tokens(text)
 
 

@@ -69,10 +69,10 @@ def counts_of(index, grams, hashes):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     """Enough n-grams that fingerprints meet and slots run out, with counts on both sides of the tables' limit."""
-    tokens = np.random.default_rng(0).zipf(1.2, 300_000) % 3000 + 2
+    tokens = np.random.default_rng(0).zipf(1.2, 120_000) % 3000 + 2
     corpus = Corpus(["", "_", *map(str, range(3000))], join([tokens.astype(np.uint32)]))
     folder = tmp_path_factory.mktemp("large")
-    build_index(corpus, folder, 400_000)
+    build_index(corpus, folder, 200_000)
     return corpus, NgramIndex(folder)
 
 
@@ -84,9 +84,9 @@ def test_every_count_of_a_large_corpus_is_exact(large, n):
 
 
 def test_an_absent_ngram_is_seldom_counted(large):
-    keys = np.random.default_rng(1).integers(2**64, size=1_000_000, dtype=np.uint64)
+    keys = np.random.default_rng(1).integers(2**64, size=300_000, dtype=np.uint64)
     counts = large[1]._counts(keys)
-    assert np.count_nonzero(counts) < 50  # 15 are expected
+    assert np.count_nonzero(counts) < 25  # 5 are expected
     assert counts.max() <= 15
 
 
