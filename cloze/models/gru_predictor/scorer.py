@@ -19,7 +19,7 @@ _MOST_EXPORTED_QUESTIONS = 2000  # for more, the tuned kernels are worth the wai
 
 def load(saved: SavedModel[GruSettings]) -> WordScorer:
     settings = saved.settings
-    vectors = Vectors.load(saved.folder)
+    vectors = Vectors.load(saved.folder, mapped=True)
 
     def trace() -> "Traced":
         from cloze.models.gru_predictor.network import GruPredictor

@@ -67,7 +67,7 @@ class MPNet:
 
 def load(saved: SavedModel[MPNetSettings]) -> MPNet:
     settings = saved.settings
-    vectors = Vectors.load(saved.folder)
+    vectors = Vectors.load(saved.folder, mapped=True)
 
     def trace() -> "Traced":
         from cloze.models.mpnet import traced

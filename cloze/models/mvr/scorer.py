@@ -23,7 +23,7 @@ def scoring(settings: MVRSettings) -> Scoring:
 
 def load(saved: SavedModel[MVRSettings]) -> WordScorer:
     settings = saved.settings
-    vectors = Vectors.load(saved.folder)
+    vectors = Vectors.load(saved.folder, mapped=True)
 
     def trace() -> "Traced":
         from cloze.models.mvr.network import MVR

@@ -53,7 +53,7 @@ def index_folder(number: int) -> str:
 def load(saved: SavedModel[StackSettings]) -> Stack:
     settings = saved.settings
     indexes = [NgramIndex(saved.folder / index_folder(number)) for number in range(len(settings.counted))]
-    features = Features(settings.extras, Vectors.load(saved.folder), indexes, saved.parts)
+    features = Features(settings.extras, Vectors.load(saved.folder, mapped=True), indexes, saved.parts)
     widths = storage.read_record(saved.folder / WIDTHS)
 
     def trace() -> "Traced":
