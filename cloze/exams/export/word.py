@@ -1,6 +1,8 @@
 """A Word paper to hand out, and its key as a document of its own."""
 
 import io
+import itertools
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -15,7 +17,6 @@ _LINE_LENGTH = 80  # characters that surely fit beside a number
 _PAD = "__"  # not spaces, which vanish at the start of a line
 _NAME_LINE = "Name: ________________________    Class: __________    Date: ______________"
 _DIRECTIONS = "Choose the best answer for each blank."
-_NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 def paper(passages: Sequence[Passage], title: str) -> bytes:
@@ -98,7 +99,7 @@ def _options(blank: Blank, label: str) -> Iterator[str]:
         yield _paragraph("Options" if across == 4 else "WideOptions", _run(line), keep_with_next=not is_last)
 
 
-# python-docx adds a paragraph in time that grows with the document, so the body is written as XML and parsed once.
+# python-docx adds a paragraph in time that grows with the document, so it makes only the styles and the page.
 def _paragraph(style: str, runs: str, keep_with_next: bool = False) -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{"<w:keepNext/>" * keep_with_next}</w:pPr>{runs}</w:p>'
 
@@ -113,7 +114,6 @@ def _run(text: str, underlined: bool = False) -> str:
 
 def _document(title: str, paragraphs: Iterable[str]) -> bytes:
     import docx
-    from docx.oxml import parse_xml
 
     document = docx.Document()
     _set_up_page(document)
@@ -122,12 +122,22 @@ def _document(title: str, paragraphs: Iterable[str]) -> bytes:
     properties.title = escaping.printable(title)[:255]
     properties.author = properties.comments = ""
 
-    body = "".join([_paragraph("Title", _run(title)), *paragraphs])
-    page_setup = document.element.body.sectPr
-    for paragraph in list(parse_xml(f'<w:body xmlns:w="{_NAMESPACE}">{body}</w:body>')):
-        page_setup.addprevious(paragraph)
+    empty = io.BytesIO()
+    document.save(empty)
+    return _with_body(empty, itertools.chain([_paragraph("Title", _run(title))], paragraphs))
+
+
+def _with_body(empty_document: io.BytesIO, paragraphs: Iterable[str]) -> bytes:
     file = io.BytesIO()
-    document.save(file)
+    with zipfile.ZipFile(empty_document) as source, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            content = source.read(name)
+            if name != "word/document.xml":
+                archive.writestr(name, content)
+                continue
+            head, page_setup = content.decode().split("<w:body>")
+            with io.TextIOWrapper(archive.open(name, "w"), encoding="utf-8", newline="") as member:
+                member.writelines(itertools.chain([head, "<w:body>"], paragraphs, [page_setup]))
     return file.getvalue()
 
 
