@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 
-import numba
 import numpy as np
 
 from cloze.text.corpus import BLANK, BOUNDARY, Corpus
@@ -35,13 +34,15 @@ class Sites:
 
         The others are drawn likewise from those in its window, and neither touch each other nor the window's edge.
         """
+        from cloze.text.neighbours import add_neighbours
+
         cumulative = self._cumulative
         anchors = np.searchsorted(cumulative, rng.random(rows) * cumulative[-1], "right") - 1
         starts, ends = self._extents(anchors, window)
         first = np.searchsorted(self.places, starts + _MARGIN)
         last = np.searchsorted(self.places, ends - _MARGIN)
         tickets = rng.random((rows, _TRIES * (blanks - 1)))
-        return _add_neighbours(self.places, self.lengths, cumulative, anchors, first, last, ends, tickets, blanks)
+        return add_neighbours(self.places, self.lengths, cumulative, anchors, first, last, ends, tickets, blanks)
 
     def cut(self, chosen: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
         """Windows centred on the first site of each row, with every chosen site blanked.
@@ -50,7 +51,22 @@ class Sites:
             Word ids, (rows, window), padded on the right where the document ends; and the blanks' positions in them.
         """
         starts, ends = self._extents(chosen[:, 0], window)
-        return _cut(self.corpus.tokens, self.places, self.lengths, chosen, starts, ends, window)
+        sources = starts[:, None] + np.arange((ends - starts).max(initial=0))
+        is_chosen = chosen != ABSENT
+        offsets = np.where(is_chosen, self.places[chosen] - starts[:, None], 0)
+        hidden_lengths = np.where(is_chosen, self.lengths[chosen], 0)
+
+        # A site's first token becomes the blank, and its others are left out.
+        into_site = np.arange(sources.shape[1]) - offsets[:, :, None]
+        is_left_out = ((into_site > 0) & (into_site < hidden_lengths[:, :, None])).any(axis=1)
+        is_kept = ~is_left_out & (sources < ends[:, None])
+        columns = is_kept.cumsum(axis=1, dtype=np.int32) - 1
+        positions = np.take_along_axis(columns, offsets, axis=1)
+
+        words = np.full((len(chosen), window), BOUNDARY, np.int32)
+        words[is_kept.nonzero()[0], columns[is_kept]] = self.corpus.tokens[sources[is_kept]]
+        words[is_chosen.nonzero()[0], positions[is_chosen]] = BLANK
+        return words, positions
 
     def _extents(self, anchors: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
         places = self.places[anchors]
@@ -59,65 +75,3 @@ class Sites:
         starts = np.maximum(places - window // 2, boundaries[after - 1] + 1)
         ends = np.minimum(places + self.lengths[anchors] + (window - 1) // 2, boundaries[after])
         return starts, ends
-
-
-@numba.njit(cache=True, nogil=True)
-def _add_neighbours(
-    places: np.ndarray,
-    lengths: np.ndarray,
-    cumulative: np.ndarray,
-    anchors: np.ndarray,
-    first: np.ndarray,
-    last: np.ndarray,
-    ends: np.ndarray,
-    tickets: np.ndarray,
-    blanks: int,
-) -> np.ndarray:
-    chosen = np.full((len(anchors), blanks), ABSENT, np.int64)
-    for row in range(len(anchors)):
-        chosen[row, 0] = anchors[row]
-        filled = 1
-        totals = cumulative[first[row] : last[row] + 1]
-        for ticket in tickets[row]:
-            if filled == blanks or len(totals) < 2:
-                break
-            total = totals[0] + ticket * (totals[-1] - totals[0])
-            site = first[row] + np.searchsorted(totals[:-1], total, "right") - 1
-            free = places[site] + lengths[site] <= ends[row]
-            for other in chosen[row, :filled]:
-                free &= places[site] > places[other] + lengths[other] or places[other] > places[site] + lengths[site]
-            if free:
-                chosen[row, filled] = site
-                filled += 1
-    return chosen
-
-
-@numba.njit(cache=True, nogil=True)
-def _cut(
-    tokens: np.ndarray,
-    places: np.ndarray,
-    lengths: np.ndarray,
-    chosen: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    window: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    words = np.full((len(chosen), window), BOUNDARY, np.int32)
-    positions = np.zeros(chosen.shape, np.int32)
-    for row in range(len(chosen)):
-        slots = np.full(ends[row] - starts[row], ABSENT)
-        for slot, site in enumerate(chosen[row]):
-            if site != ABSENT:
-                slots[places[site] - starts[row]] = slot
-        read = written = 0
-        while read < len(slots):
-            slot = slots[read]
-            if slot == ABSENT:
-                words[row, written] = tokens[starts[row] + read]
-                read += 1
-            else:
-                words[row, written] = BLANK
-                positions[row, slot] = written
-                read += lengths[chosen[row, slot]]
-            written += 1
-    return words, positions
