@@ -25,7 +25,7 @@ NOTE = "The kinds are ours, found by rule from the options. CLOTH's own labels a
 
 _FUNCTION_WORDS = {"a", "an", "the", "i", "not", "there", *" ".join(CLOSED_CLASSES.values()).split()}
 _VERB_HELPERS = {"to", "not", "more", "most", *CLOSED_CLASSES["auxiliary"].split(), *CLOSED_CLASSES["modal"].split()}
-_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
 _SHOWN_WORDS = 8  # on each side of an example's blank
 
 

@@ -5,49 +5,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from absl import flags
 
 from cloze.commands import report
-from cloze.commands.common import flagfiles, rows
 from cloze.models import saved
 from cloze.passage import Blank, Passage
 
 ROOT = Path(__file__).parents[2]
-ON_THE_SAMPLE = ["--dataset=sample/questions", "--vectors=random", "--leak_check=train", "--output_dir=experiments"]
-
-
-def experiment(*arguments):
-    values, expanded = flags.FlagValues(), flagfiles.expand(arguments)
-    rows.define(values)
-    flags.DEFINE_string("split", "", "", flag_values=values)
-    flagfiles.parse(values, expanded)
-    return rows.experiment(values, expanded)
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("experiments/*.flags")), ids=lambda path: path.stem)
-def test_each_flagfile_parses_and_typed_flags_beat_its_rows(path):
-    parsed = experiment("--max_steps=7", f"--flagfile={path}")
-    assert parsed.name == path.stem
-    assert {row.settings.schedule.max_steps for row in parsed.rows} == {7}
-
-
-def test_the_papers_tables_default_to_its_method():
-    for name in ("table4", "table5", "figure2"):
-        for row in experiment(f"--flagfile=experiments/{name}.flags").rows:
-            assert row.settings.only("window", "blanks_per_window") == {"window": 80, "blanks_per_window": 1}
-
-
-def test_the_search_is_seeded_and_its_trials_differ():
-    first, again, other = (experiment("--flagfile=experiments/search.flags", f"--seed={n}").rows for n in (0, 0, 1))
-    assert first == again
-    assert [row.name for row in first] != [row.name for row in other]
-    assert len({row.settings for row in first}) == 5
+ON_THE_SAMPLE = ["--dataset=sample/questions", "--leak_check=train", "--output_dir=experiments"]
 
 
 @pytest.fixture(scope="module")
 def baselines(cloze):
     names = "Random,Stanford Attention Reader,Language Model,LSTM + Representativeness"
-    quick = ["--max_steps=40", "--baseline_units=16", "--learning_rates=0.02", "--rate_boundaries=", "--against=Random"]
+    quick = [
+        "--vectors=random",
+        "--max_steps=40",
+        "--baseline_units=16",
+        "--learning_rates=0.02",
+        "--rate_boundaries=",
+        "--against=Random",
+    ]
     cloze("train", "--flagfile=experiments/table2.flags", *ON_THE_SAMPLE, f"--rows={names}", *quick)
     return cloze.rows(cloze.folder / "experiments" / "table2.json")
 

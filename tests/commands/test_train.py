@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,11 +29,14 @@ def test_the_table_is_printed_and_written(demo):
     assert "tensorflow" not in demo.err.lower()
 
 
-def test_equation_8(demo):
-    mixed, *parts = (
-        np.load(run_of(demo, row) / "test.npy") for row in ("SemiMPNet + Kneser-Ney", "SemiMPNet", "Kneser-Ney")
-    )
-    np.testing.assert_allclose(mixed, np.mean(parts, axis=0))
+def test_equation_8(cloze, demo):
+    shutil.copytree(demo.folder, cloze.folder / "mixed")
+    cloze("train", *demo.arguments, "--output_dir=mixed", "--beta=0.2")
+    mixed = (
+        cloze.folder / "mixed" / cloze.rows(cloze.folder / "mixed/demo.json")["SemiMPNet + Kneser-Ney"]["model"]
+    ).parent
+    first, second = (np.load(run_of(demo, row) / "test.npy") for row in ("SemiMPNet", "Kneser-Ney"))
+    np.testing.assert_allclose(np.load(mixed / "test.npy"), 0.2 * first + 0.8 * second, atol=1e-6)
 
 
 def test_tensorboard_has_the_curves_and_the_best_checkpoint_is_kept(demo):
@@ -42,6 +46,9 @@ def test_tensorboard_has_the_curves_and_the_best_checkpoint_is_kept(demo):
     }
     assert {f"train/{name}" for name in ("learning_rate", "gradient_norm", "questions_per_second")} < set(logged)
     assert logged["train/loss"][-1] < logged["train/loss"][0]
+    assert logged["train/accuracy"][-1] > logged["train/accuracy"][0]
+    assert logged["validation/loss"][-1] < np.log(4)
+    assert events.Tags()["graph"] and "_hparams_/session_start_info" in logged
     assert len(logged["validation/middle"]) == len(logged["validation/high"]) == 4
     assert b"--gamma=0.5" in logged["settings"][0].item() and b"*" in logged["constructed"][0].item()
     assert demo.rows["SemiMPNet"]["best_step"] == 10 * (1 + np.argmax(logged["validation/accuracy"]))
@@ -85,6 +92,28 @@ def test_a_stopped_run_ends_like_an_unbroken_one(cloze, demo):
     assert [name for name in unbroken if not np.array_equal(resumed[name], unbroken[name])] == ["seconds"]
 
 
+def test_a_longer_run_goes_on_from_a_shorter_one_and_ends_like_an_unbroken_one(call, demo):
+    arguments = ["train", *demo.arguments, "--output_dir=runs", "--rows=SemiMPNet"]
+    call(*arguments, "--max_steps=15")
+    assert "Resuming after step 15" in call(*arguments).err
+    longer = np.load(Path("runs", call.rows("runs/demo.json")["SemiMPNet"]["model"]).with_name("checkpoint.npz"))
+    unbroken = np.load(run_of(demo, "SemiMPNet") / "checkpoint.npz")
+    assert [name for name in unbroken if not np.array_equal(longer[name], unbroken[name])] == ["seconds"]
+
+
+def test_a_run_starts_from_anothers_weights_if_they_fit(call, demo):
+    start = f"--init_from={run_of(demo, 'SemiMPNet')}"
+    questions = f"--dataset={Path(__file__).parents[2] / 'examples/own_data/questions'}"
+    assert (
+        "they have --hidden_units=128, and this row has 9" in call("train", start, "--hidden_units=9", fails=True).err
+    )
+    assert "of model=mpnet, not reader" in call("train", start, "--row=A: model=reader", fails=True).err
+    call("train", start, questions, "--max_steps=1", "--learning_rates=1e-5,0,0", "--batch_size=32")
+    tuned = np.load(Path("runs", call.rows()["MPNet"]["model"], "weights.npz"))
+    first = np.load(run_of(demo, "SemiMPNet") / "model/weights.npz")
+    assert 0 < np.abs(tuned["context.0"] - first["context.0"]).max() < 2e-5
+
+
 def test_a_model_folder_stands_alone(cloze, demo, tmp_path):
     row = demo.rows["SemiMPNet + Kneser-Ney"]
     shutil.copytree(demo.folder / row["model"], tmp_path / "moved")
@@ -106,8 +135,8 @@ def test_a_model_folder_stands_alone(cloze, demo, tmp_path):
         ("--perspectives=attentive", "Did you mean 'attentive_reader'"),
     ],
 )
-def test_mistakes_are_named(cloze, argument, message):
-    assert message in cloze("train", "--flagfile=experiments/demo.flags", argument, fails=True).err
+def test_mistakes_are_named(call, argument, message):
+    assert message in call("train", "--flagfile=experiments/demo.flags", argument, fails=True).err
 
 
 def test_a_loss_that_blows_up_is_reported(cloze):
