@@ -90,6 +90,7 @@ setup(
         "tensorflow-datasets>=4.9.10,<5",
         "tensorflow>=2.22,<2.23",
         "textblob>=0.20,<1",
+        "tf2onnx>=1.17,<2",
         "tokenizers>=1.0,<2",
         "tqdm>=4.70,<5",
         "waitress>=3.1,<4",

@@ -19,7 +19,7 @@ def commit() -> str | None:
     if not (_PACKAGE.parent / ".git").exists() or not shutil.which("git"):
         return None
     command = ["git", "-C", str(_PACKAGE.parent), "rev-parse", "--short=12", "HEAD"]
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout.strip() or None
 
 
 def describe() -> str:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-TOP_TO_BOTTOM = "commands web benchmarks writing experiment reports models training layers data ngrams text exams"
+TOP_TO_BOTTOM = "commands benchmarks web writing experiment reports models training layers data ngrams text exams"
 ENTRY_POINTS = {"cloze.__main__", "cloze.train", "cloze.notebook", "cloze.tfds"}
 
 

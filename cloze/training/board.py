@@ -19,6 +19,7 @@ def writing_to(folder: Path | None) -> Iterator[None]:
         writer = tf.summary.create_file_writer(str(folder)) if folder else tf.summary.create_noop_writer()
         with contextlib.closing(writer), writer.as_default():
             yield
+            writer.flush()  # closing alone would not report a failure
     except tf.errors.OpError as error:
         if folder and str(folder) in error.message:  # the writer names its file; any other error is not about the disk
             cause = error.message.rpartition(";")[2].strip().splitlines()[0]

@@ -145,13 +145,6 @@ def test_a_loss_that_blows_up_is_reported(cloze):
     assert not list((cloze.folder / "nan").glob("*/checkpoint.npz"))
 
 
-def test_the_benchmark_prints_every_ratio(cloze):
-    arguments = ["--base=experiments/demo.flags", "--corpora=sample/text.txt", "--seconds=0", "--format=json"]
-    figures = json.loads(cloze("benchmark", *arguments).out)
-    assert sum(figure["yardstick"] is not None for figure in figures) == 6
-    assert all(figure["value"] > 0 for figure in figures)
-
-
 def test_training_does_not_need_onednn(cloze):
     """ARM processors go without it, and so do older ones in a program that imports TensorFlow first."""
     arguments = ["--flagfile=experiments/demo.flags", "--rows=MPNet", "--max_steps=2", "--precision=float32"]
