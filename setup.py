@@ -46,8 +46,8 @@ setup(
     packages=[*find_packages(include=["cloze", "cloze.*"]), "cloze.flags", "cloze.experiments"],
     package_dir={"cloze": "cloze", "cloze.flags": "flags", "cloze.experiments": "experiments"},
     package_data={
-        "cloze": ["py.typed", "reports/*.html", "sample/*", "sample/*/*", "web/static/*", "web/templates/*"],
-        "": ["*.json"],
+        "cloze": ["py.typed", "sample/*", "sample/*/*", "web/static/*", "web/templates/*"],
+        "": ["*.json", "*.html", "*.css"],
         "cloze.flags": ["*.flags"],
         "cloze.experiments": ["*.flags"],
     },

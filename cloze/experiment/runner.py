@@ -37,7 +37,11 @@ class Runner:
     def run(self, rows: Sequence[Row], merge: Sequence[Path] = ()) -> Results | None:
         """Returns the table, which is also written after each row. Workers other than the chief return None."""
         self._prepare(rows)
-        results = self._lead(rows, merge) if self.devices.is_chief else self._follow(rows)
+        results = None
+        if self.devices.is_chief:
+            results = self._lead(rows, merge)
+        else:
+            self._follow(rows)
         self.devices.from_chief(np.array(True))  # no worker may leave before the chief has finished
         return results
 

@@ -41,10 +41,10 @@ class Grid:
 
     def as_text(self, style: str = "simple") -> str:
         """`style` is "simple" or "github"."""
-        columns, *rows = self.columns, *self.rows
+        lines = [self.columns, *self.rows]
         if style == "github":
-            columns, *rows = ([cell.replace("|", r"\|") for cell in row] for row in (columns, *rows))
-        return tabulate(rows, columns, style, disable_numparse=True)
+            lines = [[cell.replace("|", r"\|") for cell in line] for line in lines]
+        return tabulate(lines[1:], lines[0], style, disable_numparse=True)
 
     def as_latex(self, caption: str, label: str) -> str:
         """A table to paste into a document that has \\usepackage{booktabs}."""

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,8 +19,8 @@ _AXES = {
     "questions": "Questions trained on",
     "rate": "Slowest rate",
 }
-_PLAIN_TEXT = {"text.parse_math": False}
-_TRUE_TYPE = {"pdf.fonttype": 42}  # journals refuse the default, Type 3
+_PLAIN_TEXT: Any = {"text.parse_math": False}
+_TRUE_TYPE: Any = {"pdf.fonttype": 42}  # journals refuse the default, Type 3
 _WITHOUT_DATES = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 
 

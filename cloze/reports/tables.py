@@ -33,7 +33,9 @@ def as_csv(results: Results | SamplingResults) -> str:
     columns = list(dict.fromkeys(name for row in rows for name, value in row.items() if value is not None))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for values in [columns, *([row.get(name) for name in columns] for row in rows)]:
+    writer.writerow(map(escaping.cell, columns))
+    for row in rows:
+        values = [row.get(name) for name in columns]
         writer.writerow([escaping.cell(value) if isinstance(value, str) else value for value in values])
     return text.getvalue()
 
