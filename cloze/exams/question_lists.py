@@ -18,6 +18,7 @@ _NAMED_NUMBER = re.compile(
 _NUMBER_BEFORE_STEM = re.compile(r" *+(?:(?i:question|câu|q) ?)?(\d{1,4})[.):] ++(?=\S)")
 _MARKED_BLANK = re.compile(r"\*\*blank\*\*", re.IGNORECASE)
 _FEWEST_BANK_BLANKS = 3
+MOST_RECORDS = 400_000
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -26,6 +27,11 @@ class Listed:
     question: Question
     context: str = ""
     """A passage that is stored beside the question."""
+
+
+def require_few_records(count: int) -> None:
+    if count > MOST_RECORDS:
+        raise ClozeError(f"it is over the limit of {MOST_RECORDS:,} rows or records")
 
 
 def number_in(name: str) -> int | None:

@@ -59,6 +59,7 @@ def oversized_files():
         "wide.xlsx": (workbook_with_far_cells(), "over the limit of 5,000,000 cells"),
         "drawing.pdf": (b"%PDF-1.4\n1 0 obj <</Filter/FlateDecode>>stream\n" + drawing, "over the limit of 10 MB"),
         "lists.json": (b"[" + b"[]," * records.MOST_VALUES + b"[]]", "over the limit of 4,000,000 values"),
+        "rows.csv": (b"question,A,B\n" + b"_,a,b\n" * 400_001, "over the limit of 400,000 rows"),
         "lines.txt": (b"\n" * (MOST_LINES + 1), f"over the limit of {MOST_LINES:,} lines"),
         "long.txt": (b"word " * (files.MOST_PAPER_BYTES // 4), "over the limit of 10 MB"),
         "entities.zip": (archive({"quiz.xml": entities}), "defines XML entities"),

@@ -38,6 +38,7 @@ _EXPECTED = 'expected an object with a "question" and its "options", or an "arti
 def drafts_of(text: str, name: str) -> list[Draft]:
     """Reads one record, a list of records, or JSON Lines. The list may be inside an object."""
     records = [record for value in _values(text, name) for record in _records(value, 0)]
+    question_lists.require_few_records(len(records))
     reader = _Reader()
     items: list[Listed | Draft] = []
     for position, record in enumerate(records, 1):
@@ -232,7 +233,7 @@ def _parts(record: dict[str, Any], kinds: dict[str, list[str]]) -> list[dict[str
     options = record[kinds["options"][0]] if "options" in kinds else None
     if not isinstance(options, list) or not options or not all(isinstance(texts, list) for texts in options):
         return []
-    columns = {"options": options, "question": record.get("questions")}
+    columns: dict[str, Any] = {"options": options, "question": record.get("questions")}
     columns |= {name: record[name] for name in kinds.get("answer", [])}
     columns = {name: column for name, column in columns.items() if column}
     if not all(isinstance(column, list | str) and len(column) == len(options) for column in columns.values()):

@@ -88,6 +88,7 @@ def drafts_of_sheets(sheets: Sequence[Sheet], delimiter: str = "") -> list[Draft
 
 
 def _sheet_drafts(sheet: Sheet, top: int, header: _Header, prefix: str, delimiter: str) -> list[Draft]:
+    question_lists.require_few_records(len(sheet.rows))
     items = list(_items(sheet, top, header, prefix, delimiter))
     questions = [item.question for item in items if isinstance(item, Listed)]
     answers.resolve(questions, is_paper=False, usual_base=header.index_base)

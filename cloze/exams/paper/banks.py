@@ -79,9 +79,7 @@ def _marks(rows: Sequence[Row]) -> tuple[Text, list[blanks.Mark]]:
     is_numbered_in_text = all(mark.number is not None for mark in marks)
     if len(stems) < 2 or is_numbered_in_text:
         return text, marks
-    text = passages.text_of(
-        [Row(row.kind, row.line.part(len(row.text) - len(row.body))) if row.kind is Kind.STEM else row for row in rows]
-    )
+    text = passages.text_of([row.without_lead() if row.kind is Kind.STEM else row for row in rows])
     marks = blanks.unnumbered_marks(text.string)
     if len(marks) == len(stems):
         marks = [blanks.Mark(mark.start, mark.end, stem.number) for mark, stem in zip(marks, stems, strict=True)]

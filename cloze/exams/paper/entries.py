@@ -25,7 +25,7 @@ _LONGEST_ANSWER = 60
 
 def tokens_of(text: str) -> list[re.Match[str]] | None:
     """The numbers and letters of a line that holds nothing else."""
-    tokens = []
+    tokens: list[re.Match[str]] = []
     position = 0
     while position < len(text):
         token = _TOKEN.match(text, position)

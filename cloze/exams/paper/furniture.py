@@ -61,7 +61,7 @@ def could_be_running_head(text: str) -> bool:
 def _running_heads(lines: Sequence[Line]) -> set[str]:
     """In pasted text: lines that come again and again, nearly always beside a page number."""
     texts = [line.text.strip() for line in lines if line.text.strip()]
-    beside_page_number = set()
+    beside_page_number: set[int] = set()
     for index, text in enumerate(texts):
         if len(text) < 30 and _PAGE_NUMBER.fullmatch(text):
             beside_page_number.update(range(max(0, index - 2), min(len(texts), index + 3)))

@@ -5,24 +5,14 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from cloze.exams import blanks, directions, drafts, prose, stems
-from cloze.exams.characters import is_foreign
+from cloze.exams import blanks, drafts, stems
 from cloze.exams.drafts import Draft, Question
-from cloze.exams.paper import banks, inline, passages, rubrics
+from cloze.exams.paper import banks, comprehension, inline, open_text, passages, rubrics
 from cloze.exams.paper.rows import RUBRIC, Kind, Row, source_of
 from cloze.exams.paper.rubrics import Part
 
 EXAMPLE = "it is a worked example"
 LISTENING = "it is a listening question"
-READING = "it is a reading question"
-
-_ABOUT_THE_TEXT = re.compile(
-    r"\b(?:the|this) (?:passage|text|article|author|writer)\b|\bparagraph \d|\b(?:first|second|third|last) paragraph"
-    r"|\bpara\. ?\d|\bunderlined\b|\bclosest in meaning\b|\brefers? to\b|\bbest title\b|\bmain idea\b|\bline \d",
-    re.IGNORECASE,
-)
-_LONGEST_CONTEXT = 20_000  # characters; each question about it holds a copy
-_FEWEST_READING_WORDS = 40
 
 
 @dataclasses.dataclass
@@ -31,15 +21,6 @@ class Paper:
     keys: list[tuple[int, Row]] = dataclasses.field(default_factory=list)
     """Each key, after the number of drafts that stand above it."""
     option_rows: list[tuple[Question, Row]] = dataclasses.field(default_factory=list)
-
-
-@dataclasses.dataclass
-class _ReadingText:
-    """A text with no blanks, and the single questions under it."""
-
-    text: str
-    is_in_reading_part: bool
-    items: list[Draft] = dataclasses.field(default_factory=list)
 
 
 def grouped(rows: Sequence[Row]) -> Paper:
@@ -55,8 +36,8 @@ class _Grouper:
         self.last_number = 0
         self.is_after_rubric = True
         self.is_lettered = any(row.kind is Kind.OPTIONS for row in rows)
-        self.reading_texts: list[_ReadingText] = []
-        self.reading_text: _ReadingText | None = None
+        self.reading_texts: list[comprehension.ReadingText] = []
+        self.reading_text: comprehension.ReadingText | None = None
 
     def group(self) -> Paper:
         while self.index < len(self.rows):
@@ -69,7 +50,7 @@ class _Grouper:
             if row and (row.entries or row.fault or row.is_key_title):
                 self.paper.keys.append((len(self.paper.drafts), row))
             self.index += 1
-        self._leave_out_reading_questions()
+        comprehension.settle(self.reading_texts, self.paper.drafts)
         return self.paper
 
     def _text_end(self, start: int) -> int:
@@ -173,7 +154,7 @@ class _Grouper:
                 self._add(Draft([question], reason=drafts.NO_BLANK, broken=is_broken, source=row.text))
             return
         rows = self._with_continuation(rows, questions, option_rows)
-        for part_rows, part_questions in _parted(rows, questions):
+        for part_rows, part_questions in passages.parted(rows, questions):
             self._add(passages.draft_of(part_rows, part_questions, option_rows))
 
     def _numbers(self, above: Sequence[Row], option_rows: Sequence[Row]) -> list[int]:
@@ -309,86 +290,28 @@ class _Grouper:
             opening = passages.without_title(body[: starts[0]] if starts else body)
             has_items = self._add_open_text(opening, None)
             if is_above_question and opening and not has_items:
-                self._begin_reading_text(opening)
+                self.reading_text = comprehension.reading_text(opening, self.part)
+                self.reading_texts += [self.reading_text] if self.reading_text else []
             for start, end in itertools.pairwise([*starts, len(body)] if starts else []):
                 self._add_open_text(body[start:end], body[start])
-
-    def _begin_reading_text(self, rows: Sequence[Row]) -> None:
-        text = prose.segments([passages.text_of([row for row in rows if row.kind is not Kind.NUMBER]).string])[0]
-        is_directions = len(text.split()) < _FEWEST_READING_WORDS and directions.strength(text) > 0
-        if re.search(r"[a-z][.?!]", text) and not is_directions:
-            self.reading_text = _ReadingText(text, self.part.is_reading)
-            self.reading_texts.append(self.reading_text)
 
     def _add_open_text(self, rows: Sequence[Row], stem: Row | None) -> bool:
         """Adds the items of a text that has no options under it, and says whether it has any."""
         if not rows or (stem and stem.number == 0) or rubrics.is_example(rows[0].text):
             return False
-        kept = [row for row in rows[1:] if row.kind is not Kind.NUMBER]
-        first = Row(Kind.TEXT, rows[0].line.part(len(rows[0].text) - len(rows[0].body))) if stem else rows[0]
-        text = passages.text_of([first, *kept])
-        source = source_of(rows)
-        choices = (
-            []
-            if self.part.changes_word_forms
-            else list(inline.choices(text.string, is_lettered_paper=self.is_lettered))
-        )
-        taken = blanks.positions([mark for mark, _ in choices])
-        open_marks = [mark for mark in blanks.numbered_marks(text.string) if mark.start not in taken]
-        open_marks = [mark for mark in open_marks if mark.evidence >= blanks.UNNUMBERED]
-        if choices:
-            questions = [Question(mark.number, text.place_of(mark.start), options) for mark, options in choices]
-            if stem and questions[0].number is None:
-                questions[0].number = stem.number
-            draft = Draft(questions, prose.cut(text.string, [mark for mark, _ in choices]), source=source)
-            ruled = [mark for mark in open_marks if "_" in text.string[mark.start : mark.end]]
-            if len(ruled) == len(choices) == 1:  # "She ____ home. (go / went)"
-                choice = choices[0][0]
-                sentence = text.string[: choice.start] + text.string[choice.end :]
-                draft = stems.single_item(sentence, questions[0], source)
-            elif ruled:
-                draft.refuse(f"a blank on {text.place_of(ruled[0].start)} has no options")
+        text = open_text.OpenText(rows, stem)
+        draft = None if self.part.changes_word_forms else text.with_choices(is_lettered_paper=self.is_lettered)
+        if draft:
             self._add(draft)
             return True
-
-        is_broken = not self.is_after_rubric or not self.is_lettered
-        numbered = [mark for mark in open_marks if mark.number is not None]
-        if stem and not (len(numbered) > 1):
-            is_cover_note = not self.paper.drafts and not open_marks and "?" not in source
-            if is_cover_note or (is_foreign(stem.text) and "_" not in source):
-                return False
-            questions = [Question(stem.number, stem.place)]
-        elif numbered:
-            questions = [Question(mark.number, text.place_of(mark.start)) for mark in numbered]
-        elif open_marks and (self.paper.drafts or prose.ends_sentence(source)) and re.search(r"[a-z]+ [a-z]+", source):
-            questions = [Question(None, text.place_of(open_marks[0].start))]
-        else:
-            return False
-        was_after_rubric = self.is_after_rubric
-        reason = drafts.NO_OPTIONS if open_marks else drafts.NOT_MULTIPLE_CHOICE
-        self._add(Draft(questions, reason=reason, broken=is_broken and bool(open_marks), source=source))
-        self.is_after_rubric = was_after_rubric
-        return True
-
-    def _leave_out_reading_questions(self) -> None:
-        """Questions with blanks are read with the text above them, unless they are a paper's comprehension part."""
-        about_texts = {id(draft) for reading in self.reading_texts for draft in reading.items}
-        has_other_items = any(not draft.reason and id(draft) not in about_texts for draft in self.paper.drafts)
-        for reading in self.reading_texts:
-            asked = sum(draft.reason == drafts.NO_BLANK for draft in reading.items)
-            about_text = sum(bool(_ABOUT_THE_TEXT.search(" ".join(draft.segments))) for draft in reading.items)
-            is_long = len(reading.text.split()) >= _FEWEST_READING_WORDS
-            signs = asked + (about_text if has_other_items else 0)
-            is_comprehension = is_long and (
-                4 * signs >= len(reading.items) or (has_other_items and reading.is_in_reading_part)
-            )
-            for draft in reading.items:
-                if draft.reason == drafts.NO_BLANK or (is_comprehension and not draft.reason):
-                    draft.reason = READING
-                elif not draft.reason and len(reading.text) > _LONGEST_CONTEXT:
-                    draft.refuse(f"the text above it is over the limit of {_LONGEST_CONTEXT:,} characters")
-                elif not draft.reason:
-                    draft.segments = (f"{reading.text}\n{draft.segments[0]}", *draft.segments[1:])
+        draft = text.without_choices(is_first=not self.paper.drafts)
+        if draft:
+            # Blanks that follow sound items, with no rubric between, have probably lost their options.
+            was_after_rubric = self.is_after_rubric
+            draft.broken = draft.reason == drafts.NO_OPTIONS and not (was_after_rubric and self.is_lettered)
+            self._add(draft)
+            self.is_after_rubric = was_after_rubric
+        return draft is not None
 
 
 def _has_text(rows: Sequence[Row]) -> bool:
@@ -409,15 +332,11 @@ def _begins_with_blank(row: Row, rows: Sequence[Row]) -> bool:
 def _stem_index(rows: Sequence[Row]) -> int | None:
     """Where the question that ends with these rows begins."""
     for index in reversed(range(len(rows))):
-        if rows[index].kind is Kind.HEADING and not _is_page_head(rows, index):
+        if rows[index].kind is Kind.HEADING and _has_text(rows[index + 1 :]):
             return None
         if rows[index].kind is Kind.STEM:
             return index
     return None
-
-
-def _is_page_head(rows: Sequence[Row], index: int) -> bool:
-    return not _has_text(rows[index + 1 : index + 6]) and re.match(r"(?i) *module", rows[index].text) is not None
 
 
 def _unnumbered_start(rows: Sequence[Row]) -> int:
@@ -459,29 +378,9 @@ def _is_debris(between: Sequence[Row], before: Row, after: Row) -> bool:
 
 def _is_bank_above(rows: Sequence[Row], words: Sequence[str], has_stem: bool, is_announced: bool) -> bool:
     count = banks.blank_count(rows)
-    if count < 2:
+    if count < 2 + has_stem:
         return False
-    is_long = len(words) >= banks.FEWEST_UNANNOUNCED
-    if not has_stem and (_has_numbered_blanks(rows) or banks.is_numbered(rows)):
+    if not has_stem and banks.is_numbered(rows):
         return True
-    if has_stem:
-        return (
-            (count > 2 and is_long)
-            or (is_announced and count > 2)
-            or (_has_numbered_blanks(rows) and count <= len(words) and count > 2)
-        )
-    return is_announced or (is_long and count > 2)
-
-
-def _parted(rows: list[Row], questions: list[Question]) -> list[tuple[list[Row], list[Question]]]:
-    """Passages under headings of their own may have all their options printed together."""
-    starts = [index for index, row in enumerate(rows) if row.kind is Kind.HEADING]
-    parts = [rows[start:end] for start, end in itertools.pairwise([0, *starts, len(rows)])]
-    by_number = {question.number: question for question in questions}
-    parted = []
-    for part in parts:
-        numbers = [mark.number for mark in blanks.numbered_marks(passages.text_of(part).string)]
-        if numbers:
-            parted.append((part, [by_number[number] for number in numbers if number in by_number]))
-    is_exact = sum(len(own) for _, own in parted) == len(questions) == len(by_number) and all(own for _, own in parted)
-    return parted if len(parted) > 1 and is_exact else [(rows, questions)]
+    is_long = len(words) >= banks.FEWEST_UNANNOUNCED and count > 2
+    return is_announced or is_long or (_has_numbered_blanks(rows) and count <= len(words))

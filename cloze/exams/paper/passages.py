@@ -163,3 +163,19 @@ def _text_without_stray_numbers(rows: Sequence[Row], numbers: Sequence[int]) -> 
     present = {mark.number for mark in blanks.bare_numbers(text.string) if mark.evidence >= blanks.STANDS_OUT}
     missing = set(numbers) - present
     return text_of([row for row in rows if row.kind is not Kind.NUMBER or row.number in missing] or rows)
+
+
+def parted(rows: list[Row], questions: list[Question]) -> list[tuple[list[Row], list[Question]]]:
+    """Passages under headings of their own may have all their options printed together."""
+    starts = [index for index, row in enumerate(rows) if row.kind is Kind.HEADING]
+    parts = [rows[start:end] for start, end in itertools.pairwise([0, *starts, len(rows)])]
+    by_number = {question.number: question for question in questions}
+    pairs = []
+    for part in parts:
+        numbers = [mark.number for mark in blanks.numbered_marks(text_of(part).string)]
+        if numbers:
+            pairs.append((part, [by_number[number] for number in numbers if number in by_number]))
+    is_exact = sum(len(members) for _, members in pairs) == len(questions) == len(by_number) and all(
+        members for _, members in pairs
+    )
+    return pairs if len(pairs) > 1 and is_exact else [(rows, questions)]

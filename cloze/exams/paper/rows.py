@@ -94,6 +94,9 @@ class Row:
         unnumbered = UNNUMBERED_LEAD.match(self.text)
         return self.text[unnumbered.end() :] if unnumbered else self.text
 
+    def without_lead(self) -> "Row":
+        return Row(self.kind, self.line.part(len(self.text) - len(self.body)))
+
     @property
     def number(self) -> int | None:
         return self.lead.number if self.lead else None
