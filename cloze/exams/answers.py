@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
-from cloze.exams.characters import one_line, without_glosses
+from cloze.exams.characters import has_foreign, one_line, without_glosses
 from cloze.exams.drafts import Question
 from cloze.passage import LETTERS
 
@@ -87,7 +87,7 @@ def _reading(question: Question) -> _Reading:
     named = _option_with_text(rest, options)
     if named is not None:  # "B (went)": a letter and a word that disagree are no answer
         return _Reading(by_letter) if _plain(options[named]) == _plain_option(options, by_letter) else _Reading()
-    is_marked = bool(letter["open"] or letter["close"] or _AFTER_LETTER.match(key, letter.end()))
+    is_marked = bool(letter["open"] or letter["close"] or _AFTER_LETTER.match(key, letter.end()) or has_foreign(rest))
     is_a_word = not is_marked and letter["letter"] in "AaI" and re.match(r"[a-z]", rest)
     if is_a_word and not _plain(rest).startswith(_plain_option(options, by_letter) or "\n"):
         return _Reading(by_text=_option_at_start(key, options))

@@ -67,7 +67,7 @@ def exam_from_bytes(content: bytes, name: str) -> Exam:
         if kind == "xlsx":
             return _exam(_workbook_drafts(content, name), name)
         if kind == "docx":
-            return _exam(_paper_drafts(word.lines_of(content, name)), name)
+            return _exam(_paper_drafts(list(markup.without_markdown(word.lines_of(content, name)))), name)
         lines, scanned_pages = pdf.lines_of(content, name)
         scans = [
             drafts.left_out(None, f"page {page}", "it is a picture, with no text to read") for page in scanned_pages

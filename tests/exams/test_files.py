@@ -142,3 +142,52 @@ def test_real_passages_pasted_with_bare_numbers(shared):
             letters = [[re.sub(r"\W", "", text) for text in each.segments[1:]] for each in (found, passage)]
             assert letters[0] == letters[1]
     assert wrong <= len(passages) // 100
+
+
+def word_exam(tmp_path, body):
+    document = docx.Document()
+    for element in parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>"):
+        document.element.body.insert(-1, element)
+    document.save(tmp_path / "exam.docx")
+    return summary(cloze.read(tmp_path / "exam.docx"))
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+STEM = f"<w:p>{run('1. She ____ home.')}</w:p>"
+CHOICES = '<w:listItem w:displayText="Choose" w:value=""/><w:listItem w:value="go"/><w:listItem w:value="went"/>'
+RED, BOLD = '<w:color w:val="FF0000"/>', "<w:b/>"
+UNDERLINED_BOLD = BOLD + '<w:u w:val="single"/>'
+
+
+@pytest.mark.parametrize(
+    ("body", "answer"),
+    [
+        (f"{STEM}<w:p>{run('A. go  ')}{run('B. went', RED)}</w:p>", 1),
+        (f"{STEM}<w:p>{run('A.', BOLD)}{run(' go  ')}{run('B', UNDERLINED_BOLD)}{run('. went')}</w:p>", 1),
+        (f"{STEM}<w:p>{run('A.', BOLD)}{run(' go  ')}{run('B.', BOLD)}{run(' went')}</w:p>", None),
+        (f"{STEM}<w:p>{run('A. go  B. ')}<w:del>{run('gone')}</w:del><w:ins>{run('went')}</w:ins></w:p>", None),
+        (f"{STEM}<w:p>{run('A. go  B. went')}{run(' (past)', '<w:vanish/>')}</w:p>", None),
+        (
+            f"<w:p>{run('1. She ')}<w:sdt><w:sdtPr><w:dropDownList>{CHOICES}</w:dropDownList></w:sdtPr>"
+            f"<w:sdtContent>{run('Choose')}</w:sdtContent></w:sdt>{run(' home.')}</w:p>",
+            None,
+        ),
+        (
+            f"<w:tbl><w:tr><w:tc><w:p>{run('1')}</w:p></w:tc><w:tc><w:p>{run('She ____ home.')}</w:p>"
+            f"<w:p>{run('A. go')}</w:p><w:p>{run('B. went')}</w:p></w:tc></w:tr></w:tbl>",
+            None,
+        ),
+    ],
+    ids=["red", "underlined label", "bold labels", "tracked", "hidden", "drop-down", "tall cell"],
+)
+def test_what_only_word_can_hold(tmp_path, body, answer):
+    assert word_exam(tmp_path, body) == [("She _ home.", [(1, ("go", "went"), answer)])]
+
+
+def test_the_teachers_marked_copy_is_a_key(tmp_path):
+    (tmp_path / "exam.txt").write_text("1. She ____ home.\nA. go  B. went")
+    (tmp_path / "key.txt").write_text("1. She ____ home.\nA. go  *B. went")
+    assert blanks_of(cloze.read(tmp_path / "exam.txt", tmp_path / "key.txt"))[0].answer == 1

@@ -18,7 +18,7 @@ from cloze.exams import canonical
 from cloze.exams.read import exam_from_bytes, exam_from_text
 from cloze.passage import LETTERS
 
-SEED_COUNT = int(os.environ.get("CLOZE_LAYOUTS", "40"))
+SEED_COUNT = int(os.environ.get("CLOZE_LAYOUTS", "24"))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Model-written whole papers, after the layouts of well-known exams. NAME.read holds what `cloze read` prints."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,14 @@ from pathlib import Path
 import pytest
 
 from cloze.exams import canonical
-from cloze.exams.read import exam_from_bytes, exam_from_text, read_exam
+from cloze.exams.characters import EAST_ASIAN
+from cloze.exams.read import exam_from_bytes, exam_from_text, read_exam, text_of
 
 PAPERS = sorted(Path(__file__).with_name("papers").glob("*.txt"))
+
+
+def has_chinese_font(as_pdf):
+    return "答案" in text_of(as_pdf(["A line that is long enough to be text, and 答案"]), "probe.pdf")
 
 
 def contents(exam):
@@ -30,7 +36,12 @@ def test_a_paper_as_text(path):
 @pytest.mark.parametrize("form", ["docx", "pdf", "two columns"])
 @pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
 def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf):
-    lines = path.read_text(encoding="utf-8").splitlines()
+    text = path.read_text(encoding="utf-8")
+    if form != "docx" and "**" in text:
+        pytest.skip("Markdown is not printed as it is typed")
+    if form != "docx" and re.search(f"[{EAST_ASIAN}]", text) and not has_chinese_font(as_pdf):
+        pytest.skip("PDFium finds no font for the Chinese text that the PDF does not embed")
+    lines = text.splitlines()
     content = as_docx(lines, options_in_tables=True) if form == "docx" else as_pdf(lines, 1 + (form == "two columns"))
     assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
 

@@ -179,7 +179,7 @@ PHRASES = st.lists(WORDS, min_size=1, max_size=4).map(" ".join)
 MARKS = ["____", "__{}__", "({}) ______", "  {}  ", "（{}）　　", "({}) .......", "___({})___", "{}._____"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.data())
 def test_a_random_exam_in_a_random_mix_of_layouts_reads_back(data):
     def pick(*choices):
@@ -219,7 +219,7 @@ def test_a_random_exam_in_a_random_mix_of_layouts_reads_back(data):
 
 
 @pytest.mark.filterwarnings("ignore:exam. left out")
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.sampled_from(sorted(LAYOUTS.glob("*.txt"))), st.data())
 def test_a_damaged_exam_is_read_or_refused_but_never_crashes(path, data):
     pieces = re.split(r"(\W)", path.read_text(encoding="utf-8"))

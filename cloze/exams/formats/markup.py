@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import html.parser
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cloze import storage
@@ -28,7 +28,7 @@ _MARKDOWN = re.compile(r"\*\*[^*\s]|\\[_.*)(\[\]-]|!\[|\]\(http|`[^`]")
 _ITALICS = re.compile(r"(?<!\S)\*\w[^*]*+(?<=\S)\*")
 _PLACEHOLDER = re.compile(r"<(?=(?i:mask|blank)>)")
 _LINE_MARK = re.compile(r" {0,3}(?:(?P<heading>#{1,6}) +|(?:> ?)+)")
-_TABLE_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:? *+)?")
+_TABLE_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)?\s*+")
 _ESCAPE_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_MARKED_LINE = 20_000
 
@@ -49,6 +49,15 @@ def html_text(text: str) -> str:
 
 def lines_of_text(text: str, is_markdown: bool) -> list[Line]:
     return lines.limited(_text_lines(_ESCAPE_CODE.sub("", text), is_markdown))
+
+
+def without_markdown(document: Iterable[Line]) -> Iterator[Line]:
+    """Markdown may have been pasted into a document as it is."""
+    for line in document:
+        if line.cells or not re.search(r"\*\*|\\_|^#{1,6} ", line.text):
+            yield line
+        else:
+            yield from (dataclasses.replace(part, place=line.place) for part in _text_lines(line.text, False))
 
 
 def _text_lines(text: str, is_markdown: bool) -> Iterator[Line]:

@@ -14,7 +14,7 @@ from cloze import storage
 from cloze.errors import ClozeError
 from cloze.exams import lines
 from cloze.exams.formats import files, pdf_layout
-from cloze.exams.formats.pdf_layout import Box, Page, Word
+from cloze.exams.formats.pdf_page import Box, Page, Word
 from cloze.exams.lines import Line
 
 MOST_PAGES = 1000

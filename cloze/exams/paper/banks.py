@@ -13,7 +13,7 @@ from cloze.exams.paper.rubrics import Part
 
 FEWEST_UNANNOUNCED = 6
 """A list this long is no single question's options."""
-_LABEL = re.compile(r"\W*+(?:word (?:bank|box|list)|words|vocabulary|options|choices)\b *+(?::|$) *+", re.IGNORECASE)
+_LABEL = re.compile(r"\W*+(?:word (?:bank|box|list)|words|vocabulary)\b *+(?::|$) *+", re.IGNORECASE)
 _SEPARATOR = re.compile(r" *[,;|/•·] *| [-–] | {2,}")
 _WORDS = re.compile(r"[A-Za-z][A-Za-z'’-]*+(?: [A-Za-z][A-Za-z'’-]*+){0,3}")
 _MOST_WORDS_IN_OPTION = 4  # on average; more are sentences
@@ -112,7 +112,8 @@ def draft_of(rows: Sequence[Row], words: tuple[str, ...], bank_rows: Sequence[Ro
         questions, prose.cut(text.string, marks), not part.allows_reuse, source=source_of([*rows, *bank_rows])
     )
     numbers = [mark.number for mark in marks if mark.number is not None]
-    if sum(len(word.split()) for word in words) > _MOST_WORDS_IN_OPTION * len(words):
+    is_long = sum(len(word.split()) for word in words) > _MOST_WORDS_IN_OPTION * len(words)
+    if is_long or 2 * sum(map(prose.ends_sentence, words)) > len(words):
         draft.reason = "it matches whole sentences to gaps"
     elif part.changes_word_forms:
         draft.reason = "the words of its bank must change their form"

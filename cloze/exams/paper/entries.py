@@ -85,7 +85,9 @@ class Reader:
         if tokens is None:
             return False
         is_lone_number = len(tokens) == 1 and bool(tokens[0]["first"])
-        if tokens and tokens[0]["first"] and not is_lone_number:
+        goes_on_counting = bool(tokens and self._waiting) and tokens[0]["first"] == str(self._waiting[-1] + 1)
+        is_numbers = all(token["first"] for token in tokens)
+        if tokens and tokens[0]["first"] and not is_lone_number and not (goes_on_counting and is_numbers):
             self._waiting = []  # what waited was a page number, or a question with no answer
         for index, token in enumerate(tokens):
             if token["first"]:
@@ -145,6 +147,8 @@ class Reader:
             key = text[start : match.start()]
             is_next = int(match["number"]) == number + 1
             is_apart = key.endswith("  ") or (match["stop"] not in " -" and len(key) < 20)
+            is_next_column = len(key.strip()) == 1 and bool(re.match(r" *[A-H]\b", text[match.end() : match.end() + 8]))
+            is_apart = is_apart or is_next_column
             if key.strip() and len(key.strip()) < _LONGEST_ANSWER and (is_next or is_apart):
                 self._add_worded(number, key, line)
                 number, start = int(match["number"]), match.end()

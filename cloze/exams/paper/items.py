@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from cloze.exams import blanks, drafts, stems
+from cloze.exams.characters import WIDE_GAP
 from cloze.exams.drafts import Draft, Question
 from cloze.exams.paper import banks, comprehension, inline, open_text, passages, rubrics
 from cloze.exams.paper.rows import RUBRIC, Kind, Row, source_of
@@ -34,6 +35,7 @@ class _Grouper:
         self.paper = Paper()
         self.part = Part()
         self.last_number = 0
+        self.has_printed_numbers = False
         self.is_after_rubric = True
         self.is_lettered = any(row.kind is Kind.OPTIONS for row in rows)
         self.reading_texts: list[comprehension.ReadingText] = []
@@ -116,7 +118,9 @@ class _Grouper:
 
     def _add(self, draft: Draft) -> None:
         for question in draft.questions:
-            if question.number is None and (not draft.reason or question.options) and draft.reason != EXAMPLE:
+            self.has_printed_numbers = self.has_printed_numbers or question.number is not None
+            takes_number = not draft.reason or (question.options and not self.has_printed_numbers)
+            if question.number is None and takes_number and draft.reason != EXAMPLE:
                 question.number = self.last_number + 1
             self.last_number = self.last_number if question.number is None else question.number
         is_cloze_passage = len(draft.questions) > 1 and not draft.reason
@@ -151,7 +155,8 @@ class _Grouper:
         if not rows or any("NO CHANGE" in question.options for question in questions):
             is_broken = not self.is_after_rubric and not rows and bool(self.paper.drafts)
             for question, row in zip(questions, option_rows, strict=True):
-                self._add(Draft([question], reason=drafts.NO_BLANK, broken=is_broken, source=row.text))
+                if row.lead or not option_rows[0].lead:  # else the rows are one question's sentences and its options
+                    self._add(Draft([question], reason=drafts.NO_BLANK, broken=is_broken, source=row.text))
             return
         rows = self._with_continuation(rows, questions, option_rows)
         for part_rows, part_questions in passages.parted(rows, questions):
@@ -242,6 +247,8 @@ class _Grouper:
     def _add_bank(self, above: list[Row], option_row: Row, stem: int | None) -> bool:
         """Options with no number are a word bank if a text with several blanks stands just above or below."""
         words = tuple(option.text for option in option_row.options)
+        if self._has_twin_below(option_row):
+            return False
         sections = passages.sections(above)
         position = next((index for index in (-1, -2)[: len(sections)] if _has_text(sections[index])), -1)
         rows = sections[position]
@@ -263,6 +270,15 @@ class _Grouper:
         self.index += len(below)
         self._add(banks.draft_of(below, words, [option_row], self.part))
         return True
+
+    def _has_twin_below(self, option_row: Row) -> bool:
+        """Whether options like these follow with no blank between, as those of a passage's next question would."""
+        end = self._text_end(self.index)
+        if end == len(self.rows) or len(self.rows[end].options) != len(option_row.options):
+            return False
+        return not any(
+            row.kind in (*RUBRIC, Kind.STEM) or blanks.has_blank(row.text) for row in self.rows[self.index : end]
+        )
 
     def _bank_below(self, option_row: Row, is_announced: bool) -> list[Row]:
         end = self._text_end(self.index)
@@ -355,7 +371,10 @@ def _stem_text(rows: Sequence[Row]) -> str:
     while kept and kept[-1].kind in (*RUBRIC, Kind.EMPTY):
         kept.pop()
     texts = [row.body if row.kind is Kind.STEM and not index else row.text for index, row in enumerate(kept)]
-    return "\n".join(texts)
+    text = "\n".join(texts)
+    is_indented = bool(kept) and kept[0].kind is Kind.STEM and kept[0].text.removesuffix(texts[0]).endswith(WIDE_GAP)
+    begins_with_spaces = is_indented and re.fullmatch(r"(?s)[a-z,].*[.?!]\s*", text) and not blanks.has_blank(text)
+    return f"____ {text}" if begins_with_spaces else text
 
 
 def _is_matching_list(row: Row) -> bool:

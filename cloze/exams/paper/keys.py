@@ -54,7 +54,7 @@ _PART_BEFORE_ANSWERS = re.compile(
     r" *+(?:(?i:part|section|module|exercise|ex|task|passage|text|unit|test|bài)\.? ?\w{1,4}\b"
     r"(?: [A-Za-z ]{3,30}:)?[.:)]?"
     r"|(?:[A-H]|[IVX]{1,4})[.:)]|[A-Z][A-Za-z ]{3,30}:|[一二三四五六七八九十]+[.:] *+[\u4e00-\u9fff]*+:?) *+"
-    r"(?=\(?\d{1,3}(?:[-–—~]\d|[.):]? *+\(?[A-Za-z].*\d))"
+    r"(?=\(?\d{1,3}(?:[-–—~]\d|[.)] ?[A-H](?: *$|  | [^ -~])|[.):]? *+\(?[A-Za-z].*\d))"
 )
 _ANY_HEADING = re.compile(
     r" *+(?:(?!(?i:level|group|class|part|section|unit|grade|code|type|topic|text|passage|version|form|set)\b)"
@@ -376,7 +376,8 @@ class _Key:
             self.is_explaining = True
             self._take_verdict(row)
             return True
-        self.has_passed_text = True
+        is_table_head = self.is_title and not re.search(r"[a-z]{2} [a-z]|[.?!_]", text)
+        self.has_passed_text = self.has_passed_text or not is_table_head
         return False
 
     def _close_before(self, index: int) -> None:

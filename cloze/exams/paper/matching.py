@@ -122,7 +122,8 @@ def _runs(numbered: Iterable[_Numbered]) -> list[dict[int | None, list[_Numbered
     previous = None
     for item in numbered:
         is_repeat = isinstance(item, Entry) and item.number == previous and len(runs[-1]) + len(item.key) > 2
-        goes_back = isinstance(item, Question) and (item.number or 0) < (previous or 0)
+        lowest = previous if isinstance(item, Question) or not runs else next(iter(runs[-1]))
+        goes_back = (item.number or 0) < (lowest or 0)
         if not runs or goes_back or (item.number in runs[-1] and not is_repeat):
             runs.append({})
         runs[-1].setdefault(item.number, []).append(item)

@@ -12,7 +12,7 @@ from cloze.exams.paper import rubrics
 from cloze.exams.paper.rows import RUBRIC, Kind, Row, Text, source_of
 
 _EXAMPLE_BLANK = re.compile(r"\(0\) *+(?:_++|\.{3,}+)?|(?<!_)_++ ?\(?0\)? ?_++|(?<![\w.,])0 ?(?:_{2,}+|\.{4,}+)")
-_MAY_HOLD_BLANK = re.compile(r"\S {3,}\d+ {2,}\S|\( *\d+ *\)|/.*\)|\S {3,}[a-z]")
+_MAY_HOLD_BLANK = re.compile(r"\S {3,}\d+(?: {2,}\S|$)|\( *\d+ *\)|/.*\)|\S {3,}[a-z]")
 
 
 def text_of(rows: Sequence[Row]) -> Text:

@@ -21,6 +21,8 @@ _HEADINGS = (
     r"(?-i:(?:II|III|IV|VI|VII|VIII|IX)[.)] ?\S|I[.)] ?[^a-z\s])",
     r"(?-i:[(\[]?[A-H][)\]]?|[IVX]+\.?)$",
     r"questions? \d+ ?(?:[-–—]|to|and|through) ?\d+\b",
+    r"(?:questions|options|(?:answer )?choices):?$",
+    r"\d+\. ?[-–] ?\d+\. [^\W\d]{4}",
     r"(?:question )?id:? [0-9a-f]{6,}\b",
     r"[\w ]{0,30}\(\d+ ?(?:%|points|marks|pts)\)$",
     r"[一二三四五六七八九十]+ ?[.)]|\([一二三四五六七八九十]+\)",
@@ -162,7 +164,8 @@ def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | No
     strength = directions.strength(text)
     if previous and previous.kind in RUBRIC and not row.lead:
         was_directions = directions.strength(previous.text) > 0 or previous.kind is Kind.DIRECTIONS
-        if was_directions and is_adjacent and _runs_on(previous.text, text):
+        is_sentence = was_directions or len(previous.text.split()) > 5
+        if is_sentence and is_adjacent and _runs_on(previous.text, text):
             return Kind.DIRECTIONS
         if was_directions and directions.could_go_on(text, is_adjacent=is_adjacent):
             return Kind.DIRECTIONS
