@@ -25,7 +25,8 @@ def write_arpa(model: BackoffModel, path: Path) -> None:
                 spelt = [words.take(model.tokens[grams.places[part] + offset]) for offset in range(n)]
                 probability, *backoff = (pa.array(column).cast(pa.large_string()) for column in grams.weights[part].T)
                 lines = _join([probability, _join(spelt, " "), *backoff], "\t")
-                file.write(("\n".join(lines.to_pylist()) + "\n").encode())
+                text = "\n".join(lines.to_pylist()) + "\n"
+                file.write(text.encode())
         file.write(b"\n\\end\\\n")
 
 

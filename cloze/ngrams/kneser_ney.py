@@ -49,27 +49,31 @@ class BackoffModel:
 
 def estimate(corpus: Corpus, order: int) -> BackoffModel:
     tokens = np.insert(corpus.tokens, corpus.boundaries + 1, _START)[1:-1]
-    levels, orders = list(_levels(tokens, order)), []
+    levels = list(_levels(tokens, order))
+    orders = []
     probability = np.full(1, 1 / len(levels[0].count))  # uniform over the words, with <unk> in the place of <s>
-    own, backoff = _discount(tokens, levels, 1)
+    discounted, backoff = _discount(tokens, levels, 1)
     unknown = float(np.log10(backoff[0] * probability[0]))
     for n, level in enumerate(levels, 1):
-        probability = own + backoff[level.prefix] * probability[level.suffix]
+        probability = discounted + backoff[level.prefix] * probability[level.suffix]
         columns = [np.log10(probability).astype(np.float32)]
         if n < order:
-            own, backoff = _discount(tokens, levels, n + 1)
+            discounted, backoff = _discount(tokens, levels, n + 1)
             columns.append(np.log10(backoff).astype(np.float32))
         orders.append(Grams(level.place, np.column_stack(columns)))
     return BackoffModel(["</s>", "<s>", *corpus.words[2:]], tokens, orders, unknown)
 
 
 def _levels(tokens: np.ndarray, order: int) -> Iterator[_Level]:
-    places, below, base = np.arange(len(tokens)), np.zeros(len(tokens) + 1, np.int64), int(tokens.max()) + 1
+    places = np.arange(len(tokens))
+    shorter_ids = np.zeros(len(tokens) + 1, np.int64)  # of the (n - 1)-gram that begins at each place
+    vocabulary_size = int(tokens.max()) + 1
     for n in range(1, order + 1):
-        keys = below[places] * base + tokens[places + n - 1]
+        keys = shorter_ids[places] * vocabulary_size + tokens[places + n - 1]
         _, first, ids, count = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-        yield _Level(places[first], count, below[places[first]], below[places[first] + 1])
-        below[places] = ids
+        starts = places[first]
+        yield _Level(starts, count, prefix=shorter_ids[starts], suffix=shorter_ids[starts + 1])
+        shorter_ids[places] = ids
         places = places[tokens[places + n - 1] != _END]
 
 
@@ -77,21 +81,25 @@ def _discount(tokens: np.ndarray, levels: Sequence[_Level], n: int) -> tuple[np.
     """Each n-gram's discounted probability, and the weight that each context leaves to the order below."""
     level = levels[n - 1]
     count = level.count
+    begins_document = tokens[level.place] == _START
     if n < len(levels):  # adjusted counts: the number of distinct words to the left, where there can be one
-        count = np.where(tokens[level.place] == _START, count, np.bincount(levels[n].suffix, minlength=len(count)))
+        left_neighbours = np.bincount(levels[n].suffix, minlength=len(count))
+        count = np.where(begins_document, count, left_neighbours)
     if n == 1:
-        count = np.where(tokens[level.place] == _START, 0, count)
+        count = np.where(begins_document, 0, count)
     taken = discounts(count)[np.minimum(count, 3)]
     contexts = len(levels[n - 2].count) if n > 1 else 1
     totals = np.bincount(level.prefix, count, contexts)
-    backoff = np.divide(np.bincount(level.prefix, taken, contexts), totals, out=np.ones(contexts), where=totals > 0)
+    taken_from_context = np.bincount(level.prefix, taken, contexts)
+    backoff = np.divide(taken_from_context, totals, out=np.ones(contexts), where=totals > 0)
     return (count - taken) / totals[level.prefix], backoff
 
 
 def discounts(counts: np.ndarray) -> np.ndarray:
     """D_0 to D_3 of Chen and Goodman, or fixed values where the corpus is too small to estimate them."""
-    t, j = np.bincount(np.minimum(counts, 5), minlength=6), np.arange(1, 4)
+    t = np.bincount(np.minimum(counts, 5), minlength=6)  # t[j] n-grams have the count j
     if not t[1:4].all():
         return _FALLBACK_DISCOUNTS
+    j = np.arange(1, 4)
     estimated = j - (j + 1) * t[1] / (t[1] + 2 * t[2]) * t[2:5] / t[1:4]
     return np.append(0, estimated) if (estimated > 0).all() else _FALLBACK_DISCOUNTS

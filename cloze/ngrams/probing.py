@@ -43,15 +43,18 @@ def _marked(weights: np.ndarray) -> np.ndarray:
 
 
 def _table(keys: np.ndarray, values: np.ndarray, entries: int) -> np.ndarray:
-    table = np.zeros((max(entries + 1, int(_SPARE * np.float32(entries))), 2 + values.shape[1]), np.uint32)
-    table[_buckets(keys, len(table))] = np.hstack([keys.view(np.uint32).reshape(-1, 2), values])
+    size = max(entries + 1, int(_SPARE * np.float32(entries)))
+    rows = np.hstack([keys.view(np.uint32).reshape(-1, 2), values])
+    table = np.zeros((size, rows.shape[1]), np.uint32)
+    table[_buckets(keys, size)] = rows
     return table
 
 
 @numba.njit(cache=True)
 def _buckets(keys: np.ndarray, size: int) -> np.ndarray:
     """Linear probing."""
-    taken, buckets = np.zeros(size, np.bool_), (keys % np.uint64(size)).astype(np.int64)
+    taken = np.zeros(size, np.bool_)
+    buckets = (keys % np.uint64(size)).astype(np.int64)
     for number in range(len(keys)):
         while taken[buckets[number]]:
             buckets[number] = (buckets[number] + 1) % size
