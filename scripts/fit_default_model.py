@@ -28,8 +28,8 @@ from cloze.passage import blanks_of
 from cloze.reports.review import REJECTED_BELOW
 
 MOST_FLAGGED_OF_CLOTH = 0.056  # by a rejected key or a second option
-MOST_FLAGGED_OF_SOUND_ITEMS = 0.05
-LIKENESS_WEIGHTS = (0.0, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
+MOST_FLAGGED_OF_SOUND_ITEMS = 5 / 80
+LIKENESS_WEIGHTS = (0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
 BARS = np.arange(-4, 8, 0.02).round(2).tolist()
 
 

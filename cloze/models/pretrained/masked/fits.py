@@ -11,11 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from cloze.models.pretrained.masked.encoder import Encoder
-from cloze.models.pretrained.masked.options import CONSTANTS
+from cloze.models.pretrained.masked.options import CONSTANTS, Option
 from cloze.models.pretrained.masked.reader import Question
 
 _SHORT_TEXT = 50  # tokens
 _LONG_TEXT = 120
+_LEAST_RARITY = 6.0  # that of the 400th word
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,11 +42,18 @@ def signs(model: Encoder, questions: Sequence[Question]) -> list[Signs]:
     results = []
     for question in questions:
         options = question.options
-        logits = [-np.inf if option.is_phrase and option.unread else option.logit_alone for option in options]
+        logits = [_logit(option) for option in options]
         sums = np.array([sum(vectors[token] for token in option.tokens) for option in options])
         directions = sums / np.linalg.norm(sums, axis=1, keepdims=True)
         results.append(Signs(np.array(logits), directions @ directions[question.choice], question.text_length))
     return results
+
+
+def _logit(option: Option) -> float:
+    """A logit handicaps the commonest words, to make the contest fair. That would hide "that" beside "who"."""
+    if option.is_phrase and option.unread:
+        return -np.inf
+    return dataclasses.replace(option, rarity=max(option.rarity, _LEAST_RARITY)).logit_alone
 
 
 def of_options(model: Encoder, questions: Sequence[Question]) -> list[np.ndarray]:
