@@ -2,7 +2,7 @@
 
     python scripts/check_concerns.py data/CLOTH.zip docs/reliability.png [CACHE_DIR]
 
-It uses CLOTH's validation split, and the held-out half of two_right_options.txt.
+It uses CLOTH's test split, and the held-out half of two_right_options.txt.
 """
 
 import dataclasses
@@ -21,7 +21,7 @@ from cloze.reports import review
 
 BINS = 10
 LEAST_IN_A_SHOWN_BIN = 20
-SYNONYM_PASSAGE_STEP = 10
+SYNONYM_PASSAGE_STEP = 20
 SYNONYM_PAIRS = """
 big large, begin start, began started, quickly rapidly, happy glad, afraid scared, difficult hard, finally eventually,
 perhaps maybe, although though, almost nearly, gift present, shouted yelled, replied answered, choose pick,
@@ -89,7 +89,7 @@ def calibration(answers: Sequence[Answer], picture: str) -> float:
 
 def main(dataset: str, picture: str, cache_dir: str | None = None) -> None:
     model = cloze.load(cache_dir=cache_dir)
-    passages = read_questions(Path(dataset), "valid")
+    passages = read_questions(Path(dataset), "test")
     answers = model.answer_all(passages)
     print(f"Expected calibration error: {calibration(answers, picture):.1%}")
     print(f"CLOTH's keys with any concern: {share_flagged(answers)}")

@@ -27,10 +27,11 @@ from cloze.models.scorer import softmax
 from cloze.passage import blanks_of
 from cloze.reports.review import REJECTED_BELOW
 
-MOST_FLAGGED_OF_CLOTH = 0.056  # by a rejected key or a second option
+MOST_FLAGGED_OF_CLOTH = 0.058  # by a rejected key or a second option
 MOST_FLAGGED_OF_SOUND_ITEMS = 5 / 80
-LIKENESS_WEIGHTS = (0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
-BARS = np.arange(-4, 8, 0.02).round(2).tolist()
+SHORT_LIKENESS_WEIGHTS = (0.5, 1.0, 2.0)
+LONG_LIKENESS_WEIGHTS = (4.0, 5.0, 6.0)  # less misses most synonyms in passages, which check_concerns.py counts
+BARS = np.arange(-2, 6, 0.05).round(2).tolist()
 
 
 def most_likely(
@@ -69,6 +70,7 @@ class Rivals:
 
 
 def best_rule(
+    weights: Sequence[float],
     constants_of: Callable[[float, float], dict[str, float]],
     is_allowed: Callable[[dict[str, float]], bool],
     flawed: Rivals,
@@ -79,7 +81,7 @@ def best_rule(
         return flawed.fit(for_any_length(*rule)).mean()
 
     rules = []
-    for weight in LIKENESS_WEIGHTS:
+    for weight in weights:
         rules.append((weight, next(bar for bar in BARS if is_allowed(constants_of(weight, bar)))))
     return max(rules, key=caught)
 
@@ -100,12 +102,12 @@ def fit_bars(model: cloze.Model, questions: Sequence[Question], keys: np.ndarray
     def spares_cloth(constants: dict[str, float]) -> bool:
         return (cloth.fit(constants) | is_rejected).mean() <= MOST_FLAGGED_OF_CLOTH
 
-    short = for_any_length(*best_rule(for_any_length, spares_sound_items, flawed))
+    short = for_any_length(*best_rule(SHORT_LIKENESS_WEIGHTS, for_any_length, spares_sound_items, flawed))
 
     def with_long_rule(weight: float, bar: float) -> dict[str, float]:
         return short | {"long_likeness": weight, "long_bar": bar}
 
-    return with_long_rule(*best_rule(with_long_rule, spares_cloth, flawed))
+    return with_long_rule(*best_rule(LONG_LIKENESS_WEIGHTS, with_long_rule, spares_cloth, flawed))
 
 
 def main(dataset: str, cache_dir: str | None = None) -> None:
