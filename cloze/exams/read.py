@@ -187,7 +187,7 @@ def _exam(all_drafts: Sequence[Draft], name: str) -> Exam:
         raise ClozeError("found no questions. Options are written like '1. A. go  B. goes  C. went'.")
     broken = [item for item in exam.left_out if item.broken]
     reasons = summary(broken or exam.left_out)
-    if len(reasons) == 1 and broken and re.search(r"\b(?:line|page|row|record) \d", broken[0].reason):
+    if len({item.reason for item in broken}) == 1 and re.search(r"\b(?:line|page|row|record) \d", broken[0].reason):
         raise ClozeError(broken[0].reason)
     listed = "\n  ".join(reasons[:_MOST_REASONS] + ["..."] * (len(reasons) > _MOST_REASONS))
     raise ClozeError(f"found no cloze item to read. Left out:\n  {listed}")

@@ -138,7 +138,10 @@ def test_text_that_looks_like_structure(text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ((LAYOUTS / "broken-missing-options.txt").read_text(encoding="utf-8"), "blank 44 on line 2 has no options"),
+        (
+            (LAYOUTS / "broken-missing-options.txt").read_text(encoding="utf-8"),
+            "^exam: blank 44 on line 2 has no options",
+        ),
         ("We ___ to ___\nand ___." + TWO, "blank 3 on line 2 has no options"),
         ("We   1   to   2   and   3   it." + TWO, "blank 3 on line 1 has no options"),
         ("We __1__ to bed." + TWO, "line 3 are for blank 2, which is not in the passage"),
