@@ -102,7 +102,7 @@ class Predictor:
 
 def predictors_of(model: Model) -> list[Predictor]:
     """One for the model, and one for its second opinion if it has that."""
-    scorer = model.scorer
+    scorer: Any = model.scorer
     if not hasattr(getattr(scorer, "model", None), "predict_many"):
         raise ClozeError("Writing needs a masked language model, such as the default or FacebookAI/roberta-base")
     return _predictors(scorer)

@@ -18,7 +18,7 @@ Span = tuple[int, int]
 _WORD = re.compile(r"\w+(?:(?:[-'’@/]|\.(?=[a-z]))\w+)*")
 _MARKED = re.compile(r"\[([^\W\d_]+(?:[-'’ ][^\W\d_]+){0,3})\]")
 _BLANK = re.compile(r"_{2,}")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u202a-\u202e\u2066-\u2069\u200b-\u200d\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u202a-\u202e\u2066-\u2069\u200b\u2060\ufeff]")
 _SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?]['"’”)]*(?:\s|$)|\n""")
 _BEFORE_SENTENCE = re.compile(r"""(?:^|\n|(?<!\bMr)(?<!\bMrs)(?<!\bDr)[.!?]['"’”)]* ?|[,:] ['"‘“])['"‘“(]*$""")
 _ENDS_IN_MARK = re.compile(r"""[.!?:…]['"’”)]*$""")
