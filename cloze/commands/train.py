@@ -34,7 +34,7 @@ def train(call: command.Call) -> None:
 
     import_tensorflow()
     from cloze.data.store import Store
-    from cloze.experiment.planning import DryRun
+    from cloze.experiment.planning import DryRun, feasible_rows
     from cloze.experiment.runner import Runner
     from cloze.experiment.sampling_table import sampling_table
     from cloze.training.devices import Devices
@@ -43,6 +43,8 @@ def train(call: command.Call) -> None:
     if values.require_gpu:
         require_gpu()
     store = Store(command.catalog(values), experiment.dataset, experiment.also, values.split)
+    if not values.rows:
+        selected = feasible_rows(selected, store)
     if experiment.words and values.dry_run:
         raise ClozeError("With --words nothing is trained, so --dry_run has no runs to list")
     if experiment.words:

@@ -88,6 +88,10 @@ class Catalog:
         """Whether the data is on this machine."""
         return all(self.find(part) or self._is_prepared(part) for part in self.parts(name))
 
+    def to_bring(self, corpus: str) -> list[str]:
+        """The parts of a corpus that are not on this machine, and cannot be downloaded."""
+        return [part for part in self.parts(corpus) if not self.find(part) and not self._tfds_corpus(part)]
+
     def _is_prepared(self, name: str) -> bool:
         corpus = self._tfds_corpus(name)
         if corpus is None:

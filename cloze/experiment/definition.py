@@ -16,6 +16,8 @@ class Row:
     seeds: tuple[int, ...] = ()
     """Those of --seeds. Without it, the row has one run."""
     paper: Paper = dataclasses.field(default_factory=Paper)
+    optional: bool = False
+    """Whether the table goes on without this row for a user who has not brought its corpora."""
 
     @property
     def parts(self) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cloze import progress
 from cloze.data.plan import Plan, size_in_words
-from cloze.data.store import Store
+from cloze.data.store import TRAINING_PASSAGES, Store
 from cloze.errors import ClozeError
 from cloze.experiment.definition import Experiment, Row
 from cloze.experiment.runs import CHECKPOINT, MODEL, Identity, OutputFolder
@@ -20,6 +20,20 @@ _TOKENS_A_MINUTE = {"mpnet": 4e6, "lstm_lm": 8e5, "gru_predictor": 2.5e6, "mvr":
 """Rough training speeds on one core of a recent CPU, from experiments/results. Without a window, it is examples."""
 _QUESTIONS_A_MINUTE = {"masked": 2000, "gpt2": 2000, "decoder": 2000, "rereading": 1000}
 _WORTH_SAYING = 0.5  # minutes
+
+
+def feasible_rows(rows: Sequence[Row], store: Store) -> list[Row]:
+    """Leaves out each optional row whose corpora the user has not brought, and the rows that are made from it."""
+    kept: dict[str, Row] = {}
+    for row in rows:
+        corpora = [data.name for data in row.settings.inputs().values() if isinstance(data, CorpusInput)]
+        missing = [part for name in corpora if name != TRAINING_PASSAGES for part in store.catalog.to_bring(name)]
+        lacking = (missing if row.optional else []) + [part for part in row.parts if part not in kept]
+        if lacking:
+            progress.say(f"The row {row.name!r} is left out, as it needs {', '.join(lacking)}. See docs/data.md.")
+        else:
+            kept[row.name] = row
+    return list(kept.values())
 
 
 def check(rows: Sequence[Row], store: Store, split: str, replicas: int) -> None:

@@ -111,3 +111,16 @@ def test_help_is_grouped_by_kind_and_the_version_is_shown(call):
     assert "--seeds" in sections[0] and "--stems" in pmi and "--gamma" not in pmi + sections[0]
     assert call("--version").out == call("train", "--version").out
     assert call("--version").out.startswith("cloze 0.")
+
+
+def test_an_optional_row_is_left_out_only_for_a_corpus_that_must_be_brought(call):
+    rows = [
+        "--row=Here: model=pmi background=sample/text.txt optional=true",
+        "--row=Absent: model=pmi background=sample/text.txt+my-novels optional=true",
+        "--row=Both: model=interpolation parts=Here,Absent",
+    ]
+    run = call("train", "--dataset=sample/questions", *rows)
+    assert list(call.rows()) == ["Here"]
+    assert "'Absent' is left out, as it needs my-novels" in run.err
+    assert "'Both' is left out, as it needs Absent" in run.err
+    assert "my-novels" in call("train", "--dataset=sample/questions", *rows, "--rows=Absent", fails=True).err

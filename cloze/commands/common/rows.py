@@ -23,7 +23,8 @@ from cloze.reports.results import Paper, Plot
 from cloze.settings import Declaration
 
 _SEEDS = Declaration("seeds", tuple[int, ...], (), {"least": 0, "most": 2**31 - 1})
-_ROW_WORDS = ("model", "paper", "paper_row")
+_OPTIONAL = Declaration("optional", bool, False, {})
+_ROW_WORDS = ("model", "paper", "paper_row", "optional")
 
 
 def from_arguments(*typed: str) -> Experiment:
@@ -113,7 +114,10 @@ def _read_row(
     if len(set(seeds)) < len(seeds):
         raise ClozeError("--seeds names a seed twice")
     settings = _settings(kind, texts)
-    row = Row(name, kind, settings.replace(seed=seeds[0]) if seeds else settings, seeds, _paper(texts, line))
+    if seeds:
+        settings = settings.replace(seed=seeds[0])
+    is_optional = convert(_OPTIONAL, texts.get("optional", "false"))
+    row = Row(name, kind, settings, seeds, _paper(texts, line), is_optional)
     own_settings = [assignment for assignment in assignments if assignment.name not in _ROW_WORDS]
     return WrittenRow(row, own_settings, latest([*defaults, *assignments]), texts)
 
