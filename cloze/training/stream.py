@@ -31,4 +31,7 @@ def stream(
         tensors = tf.nest.flatten(tf.numpy_function(arrays, [number], dtypes, stateful=False))
         return {name: tf.ensure_shape(tensor, shapes[name]) for name, tensor in zip(template, tensors, strict=True)}
 
-    return tf.data.Dataset.range(numbers.start, numbers.stop, numbers.step).map(batch).prefetch(4)
+    options = tf.data.Options()
+    options.autotune.enabled = False  # its thread sleeps for up to a minute, and closing the stream waits for it
+    batches = tf.data.Dataset.range(numbers.start, numbers.stop, numbers.step).map(batch)
+    return batches.prefetch(4).with_options(options)
