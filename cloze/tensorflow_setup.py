@@ -2,10 +2,12 @@
 
 import contextlib
 import functools
+import gc
 import importlib
 import os
 import platform
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -26,7 +28,21 @@ def import_tensorflow() -> None:
             saved = stack.enter_context(os.fdopen(os.dup(2), "wb"))
             stack.callback(os.dup2, saved.fileno(), 2)
             os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        tensorflow = importlib.import_module("tensorflow")
+        with _without_garbage_collection():
+            tensorflow = importlib.import_module("tensorflow")
         tensorflow.get_logger().setLevel("ERROR")
         for gpu in tensorflow.config.get_visible_devices("GPU"):  # takes memory as it is needed, and not all at once
             tensorflow.config.experimental.set_memory_growth(gpu, True)
+
+
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """TensorFlow's import makes many lasting objects. Searching them for garbage nearly doubles its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()

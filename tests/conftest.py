@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 import types
 from pathlib import Path
@@ -22,6 +23,9 @@ SAMPLE = ROOT / "cloze" / "sample"
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("quick")
+if "TF_XLA_FLAGS" not in os.environ:  # workers and commands inherit it, so each kernel is compiled once
+    COMPILED = tempfile.TemporaryDirectory(prefix="cloze-xla-")
+    os.environ["TF_XLA_FLAGS"] = f"--tf_xla_persistent_cache_directory={COMPILED.name}"
 import_tensorflow()
 
 
