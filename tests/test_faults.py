@@ -19,7 +19,7 @@ from cloze.data.tokenising import tokenise
 from cloze.text.corpus import Corpus
 
 BUILD = """
-import os, random, signal, sys, time
+import os, random, signal, sys, threading, time, tqdm
 from pathlib import Path
 from cloze import storage
 from cloze.text.corpus import Corpus
@@ -29,6 +29,7 @@ def build(root):
     make = lambda to: build_index(Corpus.load(Path("corpus")), to, 2000)
     return storage.Cache(Path(root)).entry("index", 0, make, resumable=True)
 
+tqdm.tqdm.set_lock(threading.RLock())  # its own lock is shared with forks, and one may be killed while it holds it
 build("warm")
 start, whole = time.monotonic(), build("whole")
 seconds, kills, rng = time.monotonic() - start, 0, random.Random(0)
@@ -54,7 +55,7 @@ def corpus(tmp_path):
 
 
 def test_an_index_killed_at_twenty_random_moments_ends_the_same(corpus):
-    run = subprocess.run([sys.executable, "-c", BUILD], cwd=corpus.parent, capture_output=True, text=True)
+    run = subprocess.run([sys.executable, "-c", BUILD], cwd=corpus.parent, capture_output=True, text=True, timeout=200)
     assert run.stdout == "same 20\n", run.stderr
 
 

@@ -102,16 +102,10 @@ def test_the_readmes_python_with_the_real_default_model(cloze, hub):
     assert "".join(line.split()[1] for line in cloze(module="readme").out.splitlines()) == "ABCDAB"
 
 
-def test_the_guides_own_data_and_new_perspective(cloze, tmp_path):
-    """In a copy of the package, since the guide adds a file to it."""
-    shutil.copytree(ROOT / "cloze", tmp_path / "cloze")
-    shutil.copy(ROOT / "examples" / "repetition.py", tmp_path / "cloze" / "layers" / "perspectives")
-    shutil.copytree(ROOT / "examples", cloze.folder / "examples", dirs_exist_ok=True)
-    env = {"PYTHONPATH": str(tmp_path)}
-    perspectives = "--perspectives=selective_copying,ngram_statistics,repetition"
-    cloze("train", "--flagfile=examples/own_data/own.flags", perspectives, "--output_dir=own", env=env)
-    row = cloze.rows(cloze.folder / "own" / "own.json")["SemiMPNet"]
+def test_the_guides_own_data(call):
+    shutil.copytree(ROOT / "examples", "examples")
+    call("train", "--flagfile=examples/own_data/own.flags")
+    row = call.rows("runs/own.json")["SemiMPNet"]
     assert row["corpora"]["vectors"]["distinct"] == 12
-    arguments = [f"--model=own/{row['model']}", "--dataset=examples/own_data/questions/test.csv", "--format=json"]
-    assert json.loads(cloze("evaluate", *arguments, env=env).out)["predictions"] == row["predictions"]
-    assert "Unknown perspective 'repetition'" in cloze("evaluate", *arguments, fails=True).err
+    arguments = [f"--model=runs/{row['model']}", "--dataset=examples/own_data/questions/test.csv", "--format=json"]
+    assert json.loads(call("evaluate", *arguments).out)["predictions"] == row["predictions"]

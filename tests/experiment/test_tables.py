@@ -107,7 +107,7 @@ def test_only_finished_runs_that_no_table_uses_are_removed(call):
 @pytest.mark.parametrize(
     ("file", "old", "new", "changes"),
     [
-        ("layers/perspectives/ngram_statistics.py", "ops.log1p(counts)", "ops.sqrt(counts)", [True, False]),
+        ("layers/perspectives/ngram_statistics.py", "ops.log(1 + counts)", "ops.sqrt(counts)", [True, False]),
         ("models/lsa/scorer.py", "SHARPNESS = ", "SHARPNESS = 1 + ", [False, True]),
         ("models/lsa/scorer.py", '"""Latent', '# A comment.\n"""Plain latent', [False, False]),
         ("reports/tables.py", "95% interval", "Interval", [False, False]),
