@@ -21,6 +21,7 @@ COMMANDS = {
     "runs": "list the runs of an output folder, and remove unused ones",
     "report": "fill Markdown pages with tables and plots of results",
     "benchmark": "time the tuned code against its yardsticks",
+    "measure_writing": "measure written exams against teachers' own",
 }
 
 
@@ -28,7 +29,7 @@ def main() -> None:
     if sys.argv[1:2] in ([], ["-h"], ["--help"]):
         print("usage: cloze COMMAND [--help], or cloze --version")
         for name, summary in COMMANDS.items():
-            print(f"  {name:11}{summary}")
+            print(f"  {name:17}{summary}")
         return
     if sys.argv[1] == "--version":
         print(version.describe())

@@ -148,6 +148,16 @@ def call(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.fixture
+def no_export(monkeypatch):
+    """Spares a test that trains in this process the seconds that it takes to export a graph."""
+
+    def refuse(traced):
+        raise RuntimeError("not in this test")
+
+    monkeypatch.setattr("cloze.models.inference.export._convert", refuse)
+
+
 @pytest.fixture(scope="session")
 def code_blocks():
     """The fenced blocks of a page of the docs that are in one language."""

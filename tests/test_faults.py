@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -103,10 +104,10 @@ def test_a_model_cannot_run_code(demo, tmp_path, name):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_damaged_checkpoint_is_named_and_kept(cloze, demo):
+def test_a_damaged_checkpoint_is_named_and_kept(call, demo):
     run = (demo.folder / demo.rows["MPNet"]["model"]).parent
-    checkpoint = cloze.folder / "damaged" / run.name / "checkpoint.npz"
+    checkpoint = Path("damaged", run.name, "checkpoint.npz")
     checkpoint.parent.mkdir(parents=True)
     checkpoint.write_bytes((run / checkpoint.name).read_bytes()[:1000])
-    message = cloze("train", *demo.arguments, "--output_dir=damaged", "--rows=MPNet", fails=True).err
+    message = call("train", *demo.arguments, "--output_dir=damaged", "--rows=MPNet", fails=True).err
     assert "checkpoint.npz" in message and "from the start" in message and checkpoint.stat().st_size == 1000

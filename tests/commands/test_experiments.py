@@ -41,11 +41,11 @@ def test_baselines_learn_and_ignore_their_batch(cloze, baselines, sample, name):
     assert (np.argmax(training, axis=1) == key).mean() > 0.5
 
 
-def test_table_3(cloze):
-    run = cloze(
+def test_table_3(call):
+    run = call(
         "train", "--flagfile=experiments/table3.flags", *ON_THE_SAMPLE, "--background=train", "--words=a=0.5,Frank=1"
     )
-    found = json.loads((cloze.folder / "experiments" / "table3.json").read_text())["rows"][0]["probabilities"]
+    found = json.loads(Path("experiments/table3.json").read_text())["rows"][0]["probabilities"]
     assert 0 < found["a"] < 0.1 and found["Frank"] is None
     assert "The paper" in run.out
 

@@ -102,7 +102,7 @@ def test_the_readmes_python_with_the_real_default_model(cloze, hub):
     assert "".join(line.split()[1] for line in cloze(module="readme").out.splitlines()) == "ABCDAB"
 
 
-def test_the_guides_own_data(call):
+def test_the_guides_own_data(call, no_export):
     shutil.copytree(ROOT / "examples", "examples")
     call("train", "--flagfile=examples/own_data/own.flags")
     row = call.rows("runs/own.json")["SemiMPNet"]

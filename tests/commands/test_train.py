@@ -29,12 +29,10 @@ def test_the_table_is_printed_and_written(demo):
     assert "tensorflow" not in demo.err.lower()
 
 
-def test_equation_8(cloze, demo):
-    shutil.copytree(demo.folder, cloze.folder / "mixed")
-    cloze("train", *demo.arguments, "--output_dir=mixed", "--beta=0.2")
-    mixed = (
-        cloze.folder / "mixed" / cloze.rows(cloze.folder / "mixed/demo.json")["SemiMPNet + Kneser-Ney"]["model"]
-    ).parent
+def test_equation_8(call, demo):
+    shutil.copytree(demo.folder, "demo")
+    call("train", *demo.arguments, "--beta=0.2")
+    mixed = Path("demo", call.rows("demo/demo.json")["SemiMPNet + Kneser-Ney"]["model"]).parent
     first, second = (np.load(run_of(demo, row) / "test.npy") for row in ("SemiMPNet", "Kneser-Ney"))
     np.testing.assert_allclose(np.load(mixed / "test.npy"), 0.2 * first + 0.8 * second, atol=1e-6)
 
@@ -56,19 +54,19 @@ def test_tensorboard_has_the_curves_and_the_best_checkpoint_is_kept(demo):
     assert all(np.array_equal(kept[name], checkpoint[f"best.{name}"]) for name in kept)
 
 
-def test_finished_rows_are_reused_and_changed_settings_get_their_own_run(cloze, demo):
-    shutil.copytree(demo.folder, cloze.folder / "again")
-    again = cloze("train", *demo.arguments, "--output_dir=again", "--order=2")
-    rows = cloze.rows(cloze.folder / "again" / "demo.json")
+def test_finished_rows_are_reused_and_changed_settings_get_their_own_run(call, demo):
+    shutil.copytree(demo.folder, "demo")
+    again = call("train", *demo.arguments, "--order=2")
+    rows = call.rows("demo/demo.json")
     assert again.err.count("reusing") == 2 and "Training" not in again.err
     assert [name for name in rows if rows[name]["model"] != demo.rows[name]["model"]] == list(rows)[::3]
-    assert all((cloze.folder / "again" / row["model"]).exists() for row in demo.rows.values())
+    assert all(Path("demo", row["model"]).exists() for row in demo.rows.values())
 
 
-def test_rows_run_apart_are_merged(cloze, demo):
-    cloze("train", *demo.arguments, "--output_dir=apart", "--rows=Kneser-Ney", "--merge=demo/demo.json")
-    assert list(cloze.rows(cloze.folder / "apart" / "demo.json")) == list(demo.rows)
-    assert len(list((cloze.folder / "apart").glob("*/model"))) == 1
+def test_rows_run_apart_are_merged(call, demo):
+    call("train", *demo.arguments, "--rows=Kneser-Ney", f"--merge={demo.folder / 'demo.json'}")
+    assert list(call.rows("demo/demo.json")) == list(demo.rows)
+    assert len(list(Path("demo").glob("*/model"))) == 1
 
 
 def test_a_stopped_run_ends_like_an_unbroken_one(cloze, demo):
@@ -92,7 +90,7 @@ def test_a_stopped_run_ends_like_an_unbroken_one(cloze, demo):
     assert [name for name in unbroken if not np.array_equal(resumed[name], unbroken[name])] == ["seconds"]
 
 
-def test_a_longer_run_goes_on_from_a_shorter_one_and_ends_like_an_unbroken_one(call, demo):
+def test_a_longer_run_goes_on_from_a_shorter_one_and_ends_like_an_unbroken_one(call, no_export, demo):
     arguments = ["train", *demo.arguments, "--output_dir=runs", "--rows=SemiMPNet"]
     call(*arguments, "--max_steps=15")
     assert "Resuming after step 15" in call(*arguments).err
@@ -101,7 +99,7 @@ def test_a_longer_run_goes_on_from_a_shorter_one_and_ends_like_an_unbroken_one(c
     assert [name for name in unbroken if not np.array_equal(longer[name], unbroken[name])] == ["seconds"]
 
 
-def test_a_run_starts_from_anothers_weights_if_they_fit(call, demo):
+def test_a_run_starts_from_anothers_weights_if_they_fit(call, no_export, demo):
     start = f"--init_from={run_of(demo, 'SemiMPNet')}"
     questions = f"--dataset={Path(__file__).parents[2] / 'examples/own_data/questions'}"
     assert (
@@ -139,10 +137,10 @@ def test_mistakes_are_named(call, argument, message):
     assert message in call("train", "--flagfile=experiments/demo.flags", argument, fails=True).err
 
 
-def test_a_loss_that_blows_up_is_reported(cloze):
-    arguments = ["--rows=MPNet", "--learning_rates=1e30,0,0", "--max_steps=5", "--output_dir=nan", "--kernels=stock"]
-    assert "not finite" in cloze("train", "--flagfile=experiments/demo.flags", *arguments, fails=True).err
-    assert not list((cloze.folder / "nan").glob("*/checkpoint.npz"))
+def test_a_loss_that_blows_up_is_reported(call):
+    arguments = ["--rows=MPNet", "--learning_rates=1e30,0,0", "--max_steps=5"]
+    assert "not finite" in call("train", "--flagfile=experiments/demo.flags", *arguments, fails=True).err
+    assert not list(Path("runs").glob("*/checkpoint.npz"))
 
 
 def test_training_does_not_need_onednn(cloze):

@@ -61,7 +61,7 @@ def test_a_result_file_is_read_whole(runs, call):
     assert call("runs", f"--output_dir={runs}").out.count(" used ") == len(results.rows)
 
 
-def test_a_stopped_run_goes_on_to_the_same_weights(runs, call):
+def test_a_stopped_run_goes_on_to_the_same_weights(runs, call, no_export):
     finished = run_of(runs, "mpnet")
     stopped = Path("runs", finished.name)
     stopped.mkdir(parents=True)

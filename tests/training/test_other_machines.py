@@ -52,7 +52,7 @@ def test_training_and_solving_need_nothing_that_windows_lacks(cloze, tmp_path):
     sample = ["--dataset=sample/questions", "--vectors=random", "--ngram_corpus=sample/text.txt"]
     assert "完形" in windows("train", *sample, "--max_steps=2", "--kernels=stock", "--row=完形:", **options).out
     model = windows.rows(tmp_path / "runs/results.json")["完形"]["model"]
-    assert "Look again" in windows("solve", ROOT / "examples/exam.txt", f"--model=runs/{model}", **options).out
+    assert "didn’t know anyone" in windows("solve", ROOT / "examples/exam.txt", f"--model=runs/{model}", **options).out
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_training_and_solving_need_nothing_that_windows_lacks(cloze, tmp_path):
         "model=gru_predictor background=sample/text.txt hidden_units=4",
     ],
 )
-def test_every_batch_of_every_gru_meets_cudnns_conditions(call, monkeypatch, row):
+def test_every_batch_of_every_gru_meets_cudnns_conditions(call, no_export, monkeypatch, row):
     """Keras makes this assertion itself, but only on a GPU. Here it is made in training, validation and scoring."""
     inner_loop = keras.layers.GRU.inner_loop
     checked = []
@@ -121,6 +121,8 @@ FULL_DISK = """
 import resource, signal, sys
 from pathlib import Path
 from cloze import ClozeError
+from cloze.tensorflow_setup import import_tensorflow
+import_tensorflow()
 from cloze.training import board
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -128,7 +130,7 @@ for limit in (2000, 0):
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, 2000))
     try:
         with board.writing_to(Path("run")):
-            board.text("long", ["word"] * 5000)
+            board.text("long", ["word"] * 300)
     except ClozeError as error:
         print(error)
 """

@@ -1,1 +1,1 @@
-"""Measures written exams against teachers' own: `python -m cloze.benchmarks.writing`."""
+"""Measures written exams against teachers' own: `cloze measure_writing`."""

@@ -39,9 +39,8 @@ def run(
 ) -> None:
     """Each command has its own flags, so importing one defines nothing. `define_late` sees the arguments first."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # redirected on Windows, it would have a code page that lacks most text
+        # Redirected on Windows, it would have a code page that lacks most text.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = sys.argv[1:]
     values = flags.FlagValues()

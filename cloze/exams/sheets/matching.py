@@ -18,7 +18,7 @@ from cloze.passage import Passage, blanks_of
 
 _CONTEXT_WORDS = 8  # on each side of a blank
 _LIKE_TITLE = 0.3  # the share of a title's words and pairs of words that are near the blank
-_GAP = re.compile(r"[_.]*\(?\d*\)?(?:_{2,}|\.{3,})(?:\(?\d+\)?[_.]*)?|\[blank\d*\]|\( *\d* *\)")
+_GAP = re.compile(r"[_.]{0,20}\(?\d{0,4}\)?(?:_{2,}|\.{3,})(?:\(?\d+\)?[_.]*)?|\[blank\d*\]|\( *\d* *\)")
 
 
 class Fit(enum.IntEnum):

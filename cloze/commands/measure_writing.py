@@ -1,6 +1,6 @@
 """Measures `cloze write` against a dataset's teachers: its wrong options, its blanks, and how sound its items are.
 
-    python -m cloze.benchmarks.writing --data_dir=data --output=experiments/results/writing.json
+    cloze measure_writing --data_dir=data --output=experiments/results/writing.json
 
 The learnt style knows the training split alone. Passages are drawn at random, with a fixed seed.
 """
@@ -62,5 +62,5 @@ def measure(call: command.Call) -> None:
     report("soundness", exams.soundness(originals, written, models.load(values, values.judge), exams.weak_model(store)))
 
 
-if __name__ == "__main__":
+def main() -> None:
     command.run(__doc__, define, measure)
