@@ -26,7 +26,8 @@ def as_text(comparison: Mapping[str, Any]) -> str:
     def hardness(question: Mapping[str, Any]) -> tuple[float, int]:
         return question.get("difficulty", 0), sum(letter != question["key"] for letter in question["answers"].values())
 
-    missed = sorted((each for each in comparison["questions"] if any(hardness(each))), key=hardness, reverse=True)
+    missed = [question for question in comparison["questions"] if any(hardness(question))]
+    missed.sort(key=hardness, reverse=True)
     if not missed:
         return summary(comparison)
     heading = f"The hardest {min(_SHOWN, len(missed))} questions. --format=csv lists them all."
@@ -82,5 +83,6 @@ def _question(question: Mapping[str, Any]) -> dict[str, str]:
         favourite = max(others, key=others.__getitem__)
         cells["Difficulty"] = figures([question["difficulty"]])
         cells["People's wrong option"] = f"{favourite} {options[favourite]}" if others[favourite] else ""
-    answers = question["answers"].items()
-    return cells | {f"{name} says": "right" if own == key else f"{own} {options[own]}" for name, own in answers}
+    for name, letter in question["answers"].items():
+        cells[f"{name} says"] = "right" if letter == key else f"{letter} {options[letter]}"
+    return cells

@@ -40,11 +40,12 @@ class Task:
 
 def cross_entropy(logits: tf.Tensor, answers: tf.Tensor) -> Loss:
     """Over the answers that are not padding, which is negative."""
-    is_answer = tf.one_hot(answers, tf.shape(logits)[-1])
-    total = -tf.reduce_sum(is_answer * tf.nn.log_softmax(logits))
-    questions = tf.reduce_sum(tf.cast(answers >= 0, tf.float32))
-    is_right = tf.argmax(logits, -1, tf.int32) == tf.cast(answers, tf.int32)
-    return Loss(total / tf.maximum(questions, 1), questions, tf.reduce_sum(tf.cast(is_right, tf.float32)))
+    with tf.name_scope("cross_entropy"):
+        is_answer = tf.one_hot(answers, tf.shape(logits)[-1])
+        total = -tf.reduce_sum(is_answer * tf.nn.log_softmax(logits))
+        questions = tf.reduce_sum(tf.cast(answers >= 0, tf.float32))
+        is_right = tf.argmax(logits, -1, tf.int32) == tf.cast(answers, tf.int32)
+        return Loss(total / tf.maximum(questions, 1), questions, tf.reduce_sum(tf.cast(is_right, tf.float32)))
 
 
 class Stepper:
@@ -88,25 +89,33 @@ class Stepper:
         """Returns the loss, the gradient's norm before clipping, the questions seen and the right answers."""
         strategy = self.devices.strategy
         figures = strategy.run(self._replica_step, (next(batches),))
-        self.average.update(self.optimizer.iterations.value)
+        with tf.name_scope("average"):  # such scopes are the boxes of TensorBoard's graph
+            self.average.update(self.optimizer.iterations.value)
         return strategy.reduce("SUM", figures, axis=None)
 
     def _replica_step(self, batch: Batch) -> tf.Tensor:
         replicas = self.devices.replicas
         # tf.distribute forgets the batch's size, which the tuned kernels are compiled for.
         batch_size = self.schedule.batch_size // replicas
-        batch = tf.nest.map_structure(lambda value: tf.ensure_shape(value, (batch_size, *value.shape[1:])), batch)
+        with tf.name_scope("batch"):
+            batch = tf.nest.map_structure(lambda value: tf.ensure_shape(value, (batch_size, *value.shape[1:])), batch)
         with tf.GradientTape() as tape:
             loss = self.task.loss(batch)
             share_of_loss = loss.mean / replicas
-        gradients = tape.gradient(share_of_loss, self.task.network.trainable_variables)
+        with tf.name_scope("gradients"):
+            gradients = self._gradients(tape, share_of_loss)
+        with tf.name_scope("optimizer"):
+            gradient_norm = self._update(gradients)
+        return tf.stack([share_of_loss, gradient_norm, loss.questions, loss.right_answers])
+
+    def _gradients(self, tape: tf.GradientTape, loss: tf.Tensor) -> list[Any]:
+        gradients = tape.gradient(loss, self.task.network.trainable_variables)
         if not self.task.sparse_optimizer:
             gradients = [tf.convert_to_tensor(gradient) for gradient in gradients]
-        if replicas > 1:  # Keras clips before it sums over replicas, so each takes a share of the whole
+        if self.devices.replicas > 1:  # Keras clips before it sums over replicas, so each takes a share of the whole
             summed = tf.distribute.get_replica_context().all_reduce("SUM", gradients)
-            gradients = [gradient / replicas for gradient in summed]
-        gradient_norm = self._update(gradients)
-        return tf.stack([share_of_loss, gradient_norm, loss.questions, loss.right_answers])
+            gradients = [gradient / self.devices.replicas for gradient in summed]
+        return gradients
 
     def _apply(self, gradients: list[Any]) -> tf.Tensor:
         self.optimizer.apply_gradients(zip(gradients, self.task.network.trainable_variables, strict=True))

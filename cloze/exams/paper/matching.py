@@ -65,11 +65,11 @@ def give(entries: Sequence[Entry], recent: Sequence[Draft], earlier: dict[int | 
     all_numbers = {question.number for question in questions}
     for index, run in enumerate(entry_runs):
         for number, same in run.items():
-            own = question_runs[pairs[index]].get(number) if index in pairs else None
-            if own is None and number not in all_numbers and len(earlier.get(number, [])) == 1:
-                own = None if earlier[number][0].key else earlier[number]
-            if own:
-                _set_key(own[0], same)
+            keyed = question_runs[pairs[index]].get(number) if index in pairs else None
+            if keyed is None and number not in all_numbers and len(earlier.get(number, [])) == 1:
+                keyed = None if earlier[number][0].key else earlier[number]
+            if keyed:
+                _set_key(keyed[0], same)
                 outcome.matched_count += 1
             elif number not in all_numbers and number not in earlier and len(same[0].key) == 1:
                 outcome.unmatched.append(same[0])
