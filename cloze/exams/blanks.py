@@ -44,7 +44,8 @@ _FAINT_MARKS = (
     re.compile(r"^[-–—]{2,3}(?= [a-z])|(?<=[\w,] )(?:-{2,3}|——)(?=[ .,?])"),
 )
 _BARE_NUMBER = re.compile(
-    rf"({_BRACKETED})|(?<![\d$£€#])(?<!\d[.,:/-])(?:{_NUMBER})(?![.,:/]\d|-\w|%|°|(?:st|nd|rd|th|s)\b)"
+    rf"({_BRACKETED}|(?<!\S)[-–]{_NUMBER}[-–](?![\w-]))"
+    rf"|(?<![\d$£€#])(?<!\d[.,:/-])(?:{_NUMBER})(?![.,:/]\d|-\w|%|°|(?:st|nd|rd|th|s)\b)"
 )
 _BRACKETED_IN_SENTENCE = re.compile(rf"(?<=[\w,.] ){_BRACKETED}|\( +{_NUMBER} +\)")
 _UNIT = re.compile(

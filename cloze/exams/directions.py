@@ -39,7 +39,9 @@ _SENTENCE = re.compile(r"(?s:.){5,300}?(?:[.?!:](?=\s|$)|(?=\n(?! *[a-z])))\s*+"
 def is_in_another_language(text: str) -> bool:
     """For languages in the Latin script."""
     words = set(re.findall(r"[^\W\d]+", text.lower()))
-    return len(words & _FOREIGN_WORDS) > 1 and not words & _ENGLISH_WORDS
+    accented = [word for word in words if not word.isascii()]
+    is_accented = len(accented) > 2 and 6 * len(accented) > len(words)
+    return (len(words & _FOREIGN_WORDS) > 1 or is_accented) and not words & _ENGLISH_WORDS
 
 
 def term_count(text: str) -> int:

@@ -1,11 +1,12 @@
 """Other cases of each kind of layout. An expected reading shows a blank as [number: options], with the key starred."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from cloze.errors import ClozeError
-from cloze.exams.read import exam_from_text, with_key
+from cloze.exams.read import exam_from_text, read_exam, with_key
 
 
 def shown(exam):
@@ -303,3 +304,13 @@ def test_a_dataset_never_loses_a_broken_item_in_silence():
     exam = exam_from_text("question,A,B,answer\nI ___.,go,am,A\nI ___.,go,,A\n", "train.csv")
     with pytest.raises(ClozeError, match=r"train\.csv: question 2 \(line 3\)"):
         exam.unbroken_passages()
+
+
+EXCERPTS = Path(__file__).with_name("excerpts")
+"""Model-written, after the layouts of national exams, course books and quiz programs."""
+
+
+@pytest.mark.parametrize(("name", "expected"), json.loads((EXCERPTS / "expected.json").read_bytes()).items())
+def test_an_excerpt_is_read_whole(name, expected):
+    exam = read_exam(EXCERPTS / name)
+    assert (shown(exam), exam.left_out) == (expected, ())

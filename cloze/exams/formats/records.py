@@ -87,6 +87,8 @@ def _records(value: Any, depth: int) -> Iterator[Any]:
     is_record = any(isinstance(value[name], str) for name in kinds.get("text", []) + kinds.get("context", []))
     is_record = is_record or bool(kinds.keys() & {"options", "option", "distractors", "answer"})
     inner = [member for member in value.values() if _holds_objects(member)]
+    if kinds.keys() <= {"option", ""} and len(inner) == len(value):  # questions under the names "1", "2" and so on
+        is_record = False
     if is_record or not inner:
         if is_record or not depth:
             yield value

@@ -1,5 +1,6 @@
 """Labels keys and their explanations, so that neither becomes part of a passage."""
 
+import collections
 import dataclasses
 import re
 from collections.abc import Iterator, Sequence
@@ -63,6 +64,7 @@ _ANY_HEADING = re.compile(
 """Under options, a word in any language with a letter after it."""
 _TEST_BANK_FIELDS = re.compile(r" +[A-Z]{3}:.*")
 _LETTER_FIRST = re.compile(r"\W*+(?:(?i:answer|đáp án|答案)\W*+)?[A-O](?![A-Za-z'’])(?! [a-z])")
+_BEGINS_OPTIONS = re.compile(r"\(?[1Aa][.)] ?[a-z].{0,200} \(?[2Bb][.)] ?[a-z]")
 _STEM_WITHIN = 12  # rows
 
 
@@ -75,6 +77,22 @@ def key_on_own_line(line: Line) -> Iterator[Line]:
                 yield line.part(start, match.start())
                 start = match.end()
     yield line.part(start) if start else line
+
+
+def without_empty_prompts(rows: Sequence[Row]) -> list[Row]:
+    """Drops an "Answer:" that stands after question upon question, for the pupil to fill in."""
+    prompts = [index for index, row in enumerate(rows) if row.text.rstrip().endswith(":") and _is_bare_heading(row)]
+    before_questions: collections.Counter[str] = collections.Counter()
+    for index in prompts:
+        below = next_row(rows, index)
+        is_question = below and below.lead and (blanks.has_blank(below.text) or _BEGINS_OPTIONS.match(below.body))
+        before_questions[rows[index].text.strip()] += bool(is_question) or below is None
+    dropped = {index for index in prompts if before_questions[rows[index].text.strip()] > 1}
+    return [row for index, row in enumerate(rows) if index not in dropped]
+
+
+def _is_bare_heading(row: Row) -> bool:
+    return _after_heading(row.text) == ""
 
 
 def label_plain_keys(rows: Sequence[Row]) -> None:
@@ -284,6 +302,8 @@ class _Key:
         rest = _after_heading(row.text)
         if rest is None and index == self.start and (headed := _ANY_HEADING.fullmatch(row.text)):
             rest = headed["letter"]
+        if rest is None and self._awaits_one_answer() and re.match(r" *+\(?[A-Ha-h][.)] \S", row.text):
+            rest = row.text.strip()
         if rest is None:
             return _is_title(row) and not self.reader.is_waiting
         rest = _TEST_BANK_FIELDS.sub("", rest)
@@ -301,6 +321,12 @@ class _Key:
         elif not self.reader.take_letters(row.line, rest) and not self.reader.take_worded(row.line, rest):
             self.reader.add(None, rest, row.line)
         return True
+
+    def _awaits_one_answer(self) -> bool:
+        """Whether all that has been read is a heading, such as "Answer", just under a question's options."""
+        above = [row for row in self.rows[max(0, self.start - 2) : self.start] if row.kind is not Kind.EMPTY]
+        is_under_options = bool(above) and above[-1].kind is Kind.OPTIONS
+        return is_under_options and self.is_title and not (self.reader.entries or self.reader.is_waiting)
 
     def _is_list_of_words(self, row: Row, rest: str) -> bool:
         """Such as "Answers: went, drank"."""

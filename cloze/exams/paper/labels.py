@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cloze.exams import blanks, directions, prose
 from cloze.exams.characters import is_foreign, one_line
 from cloze.exams.lines import Line
-from cloze.exams.paper import furniture, keys, lists, options, rubrics
+from cloze.exams.paper import furniture, keys, lists, numbering, options, rubrics, side_by_side
 from cloze.exams.paper.rows import UNNUMBERED_LEAD, Kind, Lead, Row, next_row, own_options, row_of
 
 _NAMED_BLANK = re.compile(r"(?i:blank|gap|space)(?: (?i:no\.?|number))? ?[(\[#]?(\d{1,4})\b|^\W*(\d{1,4})\W*$")
@@ -27,12 +27,14 @@ def labelled(lines: Sequence[Line]) -> list[Row]:
 
 def rows_with_options(lines: Sequence[Line]) -> list[Row]:
     rows: list[Row] = []
-    for line in furniture.without_furniture(lines):
+    lines = side_by_side.in_one_column(furniture.without_furniture(lines))
+    for line in options.without_answer_brackets(numbering.with_plain_numbers(lines)):
         for before_key in keys.key_on_own_line(line):
             for part in options.one_question_a_line(before_key):
                 row = row_of(part)
                 if row.kind is not Kind.EMPTY or (rows and rows[-1].kind is not Kind.EMPTY):
                     rows.append(row)
+    rows = keys.without_empty_prompts(rows)
     keys.label_plain_keys(rows)
     return lists.label(options.label(rows))
 

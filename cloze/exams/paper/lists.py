@@ -31,8 +31,11 @@ def split(text: str) -> list[str]:
 def label(rows: Sequence[Row]) -> list[Row]:
     labelled: list[Row] = []
     index = 0
+    column_count = 0  # of the grid whose head is above
     while index < len(rows):
         row = rows[index]
+        if row.kind is not Kind.EMPTY and not row.lead:
+            column_count = len(re.findall(r"\b[A-H]\b", row.text)) if is_only_labels(row) else 0
         is_after_blank = any(other.kind is Kind.TEXT and blanks.has_blank(other.text) for other in labelled[-3:])
         is_under_stem = is_after_blank and _is_under_stem(labelled)
         below = _bullets(rows, index) if is_after_blank else []
@@ -50,6 +53,8 @@ def label(rows: Sequence[Row]) -> list[Row]:
         options = _listed(row) if could_be_list and not _has_options_below(rows, index - 1) else ()
         if options and not re.search(r"[/|]", row.body) and not _is_in_grid(row, labelled, next_row(rows, index - 1)):
             options = ()
+        if could_be_list and not options and re.fullmatch(" ".join([r"[A-Za-z'’-]++"] * column_count), row.body or "."):
+            options = tuple(Option("", word) for word in row.body.split())
         labelled.append(Row(Kind.OPTIONS, row.line, row.lead, options) if options else row)
     return labelled
 
@@ -57,7 +62,8 @@ def label(rows: Sequence[Row]) -> list[Row]:
 def _is_under_stem(above: Sequence[Row]) -> bool:
     """Whether the row above is a whole numbered sentence with a blank."""
     stem = above[-1]
-    is_sentence = stem.kind is Kind.TEXT and stem.lead is not None and prose.ends_sentence(stem.text)
+    is_numbered = stem.lead is not None or (len(above) > 1 and above[-2].kind is Kind.NUMBER)
+    is_sentence = stem.kind is Kind.TEXT and is_numbered and prose.ends_sentence(stem.text.rstrip(" *"))
     is_in_list = len(above) > 1 and above[-2].kind is Kind.TEXT and above[-2].lead is not None  # so a word bank follows
     return is_sentence and blanks.has_blank(stem.text) and not is_in_list
 

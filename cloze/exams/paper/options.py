@@ -37,6 +37,19 @@ _LABEL_IN_LINE = re.compile(r"(?<![A-Z])(?:([A-H])[.):]|(?<!\S)\(?([a-h])\)|(?<!
 _ONLY_LABELS = re.compile(r"(?:(?i:no\.?|question|item|gap|blank|\d+\.?) ++)?\(?A[ .()]++B(?:[ .()]++[C-H])*+[.)]?")
 _LOOSE = re.compile(r"(?:^ ?|  )\(?(?P<label>[C-Ec-e])[.)] ")
 _PUPILS_BRACKETS = re.compile(r"(?:[(\[] *+[)\]]|_++)? *+")
+_OPTION_LINE = re.compile(r" *+\(?(?P<label>[1-5A-Ea-e])[.)] [^_]{1,200}?(?P<brackets> ++[(\[] *+[)\]] *+)?$")
+
+
+def without_answer_brackets(lines: Sequence[Line]) -> Iterator[Line]:
+    """Drops the brackets for the pupil's answer, where they follow the last of three or more options."""
+    labels = ""
+    for line in lines:
+        option = _OPTION_LINE.match(line.text) if len(line.text) < LONGEST_OPTION else None
+        labels = labels[-4:] + option["label"].upper() if option else ""
+        is_last = option and option["brackets"] and labels.endswith(("123", "1234", "ABC", "ABCD", "ABCDE"))
+        yield line.part(0, option.start("brackets")) if option and is_last else line
+        if option and option["brackets"]:
+            labels = ""
 
 
 def is_only_labels(row: Row) -> bool:
@@ -120,6 +133,7 @@ def _first_labels(row: Row) -> list[re.Match[str]]:
     letters = sorted(marked, key=lambda match: match.start())[-20:]
     letters += list(label_pattern("bare", "A").finditer(text))[-20:]
     others = [
+        label_pattern("wide", "a").search(text, start + 1) if blanks.has_blank(text) else None,
         label_pattern("marked first", "Fア1").match(text, start),
         label_pattern("bare first", "Fア1a").match(text, start),
         label_pattern("marked first", "1").match(text) if start else None,

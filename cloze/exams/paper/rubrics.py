@@ -23,6 +23,7 @@ _HEADINGS = (
     r"questions? \d+ ?(?:[-–—]|to|and|through) ?\d+\b",
     r"(?:questions|options|(?:answer )?choices):?$",
     r"\d+\. ?[-–] ?\d+\. [^\W\d]{4}",
+    r"this content is (?:neither )?created\b",  # the foot of a web form
     r"(?:question )?id:? [0-9a-f]{6,}\b",
     r"[\w ]{0,30}\(\d+ ?(?:%|points|marks|pts)\)$",
     r"[一二三四五六七八九十]+ ?[.)]|\([一二三四五六七八九十]+\)",
@@ -41,6 +42,8 @@ _QUOTED_MARK = re.compile(r"\(0\)|\( *\)(?=.{0,3}[\u3040-\u30ff])")
 _SPACED_NUMBER = re.compile(r"[a-z,.]  ++\d{1,3}  ++[a-z,.]")
 
 _LONGEST_STEM = 6  # rows
+_LONGEST_PARAGRAPH = 25
+_MOST_PARTS = 12
 _LISTENING = re.compile(r"\blisten|\byou(?: will|['’]ll)? hear\b|听|リスニング|放送|\bnghe\b|듣고", re.IGNORECASE)
 _READING = re.compile(r"\bcomprehension\b|^\W*(?:\w+ ){0,2}\W*reading\W*$|阅读理解|đọc hiểu", re.IGNORECASE | re.M)
 _BANK = re.compile(r"\b(?:box|bank|list|words (?:given|below|above|provided))\b|方框|选词|词框|trong khung", re.I)
@@ -133,14 +136,22 @@ def label(rows: Sequence[Row]) -> None:
     is_adjacent = False
     is_english = not any(directions.is_in_another_language(row.text) for row in rows if _has_blank(row.text))
     for index, row in enumerate(rows):
-        if row.kind is Kind.TEXT:
-            is_question = row.lead and row.lead.is_marked and own_options(rows, index, _LONGEST_STEM) is not None
-            if not is_question or is_heading(row.text) or is_foreign(row.text):
-                row.kind = _kind(row, previous, is_adjacent, next_row(rows, index))
+        if row.kind is Kind.TEXT and (not _begins_question(rows, index) or is_heading(row.text)):
+            row.kind = _kind(row, previous, is_adjacent, next_row(rows, index))
         if row.kind is Kind.TEXT and is_english and not row.lead and _is_foreign_opening(row, previous):
             row.kind = Kind.DIRECTIONS
         is_adjacent = row.kind is not Kind.EMPTY
         previous = row if is_adjacent else previous
+
+
+def _begins_question(rows: Sequence[Row], index: int) -> bool:
+    """Directions in another language begin one only under a number that is too high to be a part's."""
+    lead = rows[index].lead
+    if not lead or not lead.is_marked:
+        return False
+    if is_foreign(rows[index].text):
+        return lead.number > _MOST_PARTS and own_options(rows, index, _LONGEST_PARAGRAPH) is not None
+    return own_options(rows, index, _LONGEST_STEM) is not None
 
 
 def _is_foreign_opening(row: Row, previous: Row | None) -> bool:
