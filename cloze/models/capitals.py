@@ -1,7 +1,8 @@
 """Capitals that a whole row of options shares may be only typography, as in `A. SLEPT  B. RAN`.
 
 They may also belong there, as in `A. Monday  B. Friday`. So a model is offered the row in each spelling that it could
-have in the text, and the spelling that it finds most probable is the one that counts.
+have in the text, and the spelling that it finds most probable is the one that counts. A full stop after each
+option is typography too, unless the sentence ends there.
 """
 
 import dataclasses
@@ -15,6 +16,8 @@ _SENTENCE_START = re.compile(r"""(?:^|(?<!\bMr)(?<!\bMrs)(?<!\.\.)(?<!\b\w\.\w)[
 _FIRST_LETTER_OF_SENTENCE = re.compile(r"""(?<=[.?!])\s+["“]?[a-z]""")
 _FIRST_LETTER_OF_WORD = re.compile(r"(?<![\w'’])\w")
 _PRONOUN_I = re.compile(r"\bi\b")
+_WORD_AND_STOP = re.compile(r"\w\.$")
+_GOES_ON = re.compile(r"\s*[a-z,;.?!]")
 _LONGEST_ACRONYM = 6
 
 
@@ -23,12 +26,18 @@ def with_all_spellings(passage: Passage) -> Passage:
     segments = _in_sentence_case(passage.segments) if "".join(passage.segments).isupper() else passage.segments
     blanks = []
     for place, blank in enumerate(passage.blanks):
-        rows = spellings(blank.options, starts_sentence(segments[place], is_first=place == 0))
+        bare = _without_shared_stop(blank.options, segments[place + 1])
+        rows = spellings(bare, starts_sentence(segments[place], is_first=place == 0))
         options = tuple(option for row in rows for option in row)
         blanks.append(blank if options == blank.options else dataclasses.replace(blank, options=options, shares=None))
     if segments == passage.segments and tuple(blanks) == passage.blanks:
         return passage
     return dataclasses.replace(passage, segments=segments, blanks=tuple(blanks), word_bank=False)
+
+
+def _without_shared_stop(options: Row, after: str) -> Row:
+    has_stops = all(_WORD_AND_STOP.search(option) for option in options)
+    return tuple(option[:-1] for option in options) if has_stops and _GOES_ON.match(after) else options
 
 
 def starts_sentence(before: str, *, is_first: bool) -> bool:

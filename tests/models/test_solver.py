@@ -113,3 +113,16 @@ def test_other_languages_get_no_verdict(text, options):
 )
 def test_short_english_is_never_refused(text, options):
     assert is_english_passage(item(text, options))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "scored"),
+    [
+        ("We care _ it.", "about.,of.", "about,of"),
+        ("We went _.", "home.,to.", "home,to"),
+        ("It had _ Then we left.", "ended.,begun.", "ended.,begun."),
+        ("It had _ we left.", "ended.,ended;", "ended.,ended;"),
+    ],
+)
+def test_a_full_stop_that_a_row_shares_is_dropped_unless_the_sentence_ends_there(text, options, scored):
+    assert ",".join(capitals.with_all_spellings(item(text, options)).blanks[0].options) == scored
