@@ -19,6 +19,7 @@ _FIRMLY_NUMBERED = (
     rf"(?<!\.)\.{{3,}}+ ?(?:{_BRACKETED}|{_NUMBER}) ?\.{{3,}}+",
     rf"{_BRACKETED}\s{{0,4}}+(?!_++\d++_){_RULE}",
     rf"{_BRACKETED} ?(?:\.{{3}}|-{{3}})",
+    rf"\({_NUMBER}\.? ?{_RULE} ?\)",
     rf"{_RULE}\s{{0,3}}+{_BRACKETED}(?! ?_)(?:\s?\.{{4,}}+)?",
     rf"[(\[](?i:blank|gap) ?{_NUMBER}[)\]]|\[\[{_NUMBER}\]\]|\{{{_NUMBER}\}}",
 )

@@ -8,8 +8,9 @@ from cloze.exams.drafts import NO_BLANK, Draft, Question
 
 _POINTS = r"\d++(?:\.\d+)? ?(?:points?|marks?|pts?|p|điểm)\.?"
 _TYPE = r"[\w -]{0,20}(?:choice|select|answer|fill in)[\w -]{0,20}|mcq?|easy|medium|hard|NB|TH|VDC?|[ABC][12]"
+_SOURCE = r"(?-i:[A-Z][\w/ -]{1,30}[ /-](?:19|20)\d\d|(?!MASK|BLANK|GAP)[A-Z]{3,12}(?:[-/ ][A-Z]{2,12})?)"
 _TAG = re.compile(
-    rf"\A\s*+(?:[(\[](?:(?:{_TYPE}|{_POINTS})[,; ]*+){{1,3}}[)\]][\s:.]*+)++|[(\[]{_POINTS}[)\]]|^{_POINTS}$",
+    rf"\A\s*+(?:[(\[](?:(?:{_TYPE}|{_POINTS}|{_SOURCE})[,; ]*+){{1,3}}[)\]][\s:.]*+)++|[(\[]{_POINTS}[)\]]|^{_POINTS}$",
     re.I | re.M,
 )
 _PUPILS_BRACKETS = re.compile(r"""(?<=[.?!"”])\s{0,40}+[(\[] *+(?P<key>[A-H])? *+[)\]]\s*+\Z""")

@@ -166,8 +166,11 @@ class _Reader:
         option_names = sorted(kinds.get("option", []), key=fields.option_order)
         lists_of_answers = [name for name in answer_names if _size(record[name]) > 1]
         first_label = ""
-        if kinds.get("options"):
-            given = record[kinds["options"][0]]
+        lists_of_options = kinds.get("options", []) + [name for name in option_names if _size(record[name]) > 1]
+        if lists_of_options:
+            given = record[lists_of_options[0]]
+            others = [name for name in option_names if name != lists_of_options[0]]
+            answer_names = answer_names or (others if len(others) == 1 else [])  # {"q": ..., "o": [...], "a": 1}
         elif len(option_names) > 1:
             given = {name: record[name] for name in option_names}
         elif lists_of_answers and not kinds.keys() & {"distractors", "distractor"}:
@@ -193,8 +196,8 @@ class _Reader:
             options, marked = [question_lists.plain(str(key)), *distractors], [0]
         question.options = question_lists.options_of(options)
         if not answer_names and not marked:
-            others = (record[name] for name in kinds.get("", []) if fields.could_be_key(name))
-            keys = [value for value in others if isinstance(value, str) and fields.is_key(value, question.options)]
+            unknown = (record[name] for name in kinds.get("", []) if fields.could_be_key(name))
+            keys = [value for value in unknown if isinstance(value, str) and fields.is_key(value, question.options)]
             key = keys[0] if len(keys) == 1 else None
 
         if len(marked) > 1 or isinstance(key, list):

@@ -31,7 +31,7 @@ def choices(text: str, *, is_lettered_paper: bool) -> Iterator[tuple[Mark, tuple
     for match in _CHOICE.finditer(text):
         listed = " ".join(match["list"].split())
         options = lists.split(listed)
-        if len(options) == 1 and listed.count(",") > 1 and _is_after_sentence(text, match):
+        if len(options) == 1 and listed.count(",") > 1 and ("_" in match[0] or _is_after_sentence(text, match)):
             options = [option.strip() for option in listed.split(",")]
         fewest = 3 if is_lettered_paper and " / " not in listed and not match["number"] and "_" not in match[0] else 2
         if not fewest <= len(options) <= _MOST_OPTIONS or not all(options):
@@ -45,7 +45,7 @@ def choices(text: str, *, is_lettered_paper: bool) -> Iterator[tuple[Mark, tuple
 
 
 def _is_after_sentence(text: str, match: re.Match[str]) -> bool:
-    """Commas part options only in "She ____ home. (go, went, gone)"."""
+    """As in "She ____ home. (go, went, gone)". Elsewhere, commas part options only just after their blank."""
     before = text[max(0, match.start() - 200) : match.start()]
     return "__" in before and before.rstrip().endswith((".", "?", "!")) and not text[match.end() :].strip()
 

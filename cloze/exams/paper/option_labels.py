@@ -16,8 +16,8 @@ LONGEST_OPTION = 400  # characters of an option
 _MOST_WRAPPED_LINES = 5
 USUAL_COUNT = 4
 
-TICKS = "*✓✔√☑✅☒"
-_BULLET = r"(?:(?:[-•◦○●□☐▪·o]|\[ ?\]) ++)?"
+TICKS = "*✓✔√☑✅☒●◉"
+_BULLET = r"(?:(?:[-•◦○◯□☐▪·o]|\[ ?\]) ++)?"
 _TICK = rf"(?P<tick>[{TICKS}=] ?|\[[xX*]\] )?"
 _MARKED = r"(?P<open>[(\[])?(?P<label>%s)(?P<close>\*?[.)](?<=\*.)| ?\.(?![a-z]\.|\.)|[)\]]\.?|:|/(?= )| ?[-–](?= ))"
 _BARE = r"(?P<open>)(?P<label>%s)(?P<close>),?(?= |$)"
@@ -27,6 +27,7 @@ _FORMS = {
     "glued": rf"(?P<tick>)(?<=[a-z.\d\u4e00-\u9fff])(?<![A-Z]\.)(?=[A-Z][.)]){_MARKED}",
     "spaced": rf"(?<!\S){_TICK}{_MARKED}",
     "wide": rf"(?<=  ){_TICK}{_BARE}",
+    "after sentence": rf"(?<=[.?!] ){_TICK}{_BARE}",
     "bare": rf"(?:(?<!\S)|(?<=\d[.)])){_TICK}{_BARE}",
     "marked first": rf" *+{_BULLET}{_TICK}{_MARKED}",
     "bare first": rf" *+{_BULLET}{_TICK}{_BARE}",

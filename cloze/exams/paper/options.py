@@ -134,6 +134,7 @@ def _first_labels(row: Row) -> list[re.Match[str]]:
     letters += list(label_pattern("bare", "A").finditer(text))[-20:]
     others = [
         label_pattern("wide", "a").search(text, start + 1) if blanks.has_blank(text) else None,
+        label_pattern("after sentence", "a").search(text, start + 1) if blanks.has_blank(text) else None,
         label_pattern("marked first", "Fア1").match(text, start),
         label_pattern("bare first", "Fア1a").match(text, start),
         label_pattern("marked first", "1").match(text) if start else None,
@@ -168,7 +169,7 @@ def _is_group(reader: LabelReader, before: str, has_lead: bool, above: Sequence[
             return False
         if sorted(piece.label["label"].upper() for piece in pieces) != list(reader.alphabet.upper()[: len(pieces)]):
             return has_lead and len(pieces) > 2  # else the capitals are words: "A man and I"
-        if first["label"] == "a" and not (is_spread and len(pieces) > 2):
+        if first["label"] == "a" and len(pieces) < 3:
             return False
         return has_lead or is_line_start or (len(pieces) > 2 and bool(re.search(r"(?: {2}|[.?!_] )$", before)))
     is_apart = has_lead or is_line_start or bool(re.search(r"(?: {2}|[.?!\"”_)] ?) *$", before[-20:]))
