@@ -19,6 +19,8 @@ _NUMBER_BEFORE_STEM = re.compile(r" *+(?:(?i:question|câu|q) ?)?(\d{1,4})[.):] 
 _MARKED_BLANK = re.compile(r"\*\*blank\*\*", re.IGNORECASE)
 _FEWEST_BANK_BLANKS = 3
 MOST_RECORDS = 400_000
+MOST_CHARACTERS = 400_000_000
+"""With a passage counted once for each question that shares it."""
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -69,6 +71,9 @@ def options_of(texts: Sequence[str]) -> tuple[str, ...]:
 
 def drafts_of(items: Iterable[Listed | Draft]) -> list[Draft]:
     """Neighbouring questions that repeat one passage, each for one of its blanks, become that passage."""
+    items = list(items)
+    if sum(len(item.text) + len(item.context) for item in items if isinstance(item, Listed)) > MOST_CHARACTERS:
+        raise ClozeError(f"its questions, each with its passage, are over the limit of {MOST_CHARACTERS:,} characters")
     result: list[Draft] = []
     for text, group in itertools.groupby(items, _shared_text):
         neighbours = list(group)

@@ -314,3 +314,7 @@ EXCERPTS = Path(__file__).with_name("excerpts")
 def test_an_excerpt_is_read_whole(name, expected):
     exam = read_exam(EXCERPTS / name)
     assert (shown(exam), exam.left_out) == (expected, ())
+
+
+def test_a_markdown_heading_may_have_a_no_break_space():
+    assert shown(exam_from_text(f"###\xa0{ONE}### {TWO}")) == PLAIN

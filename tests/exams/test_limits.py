@@ -1,6 +1,7 @@
 """Input past a limit is refused with a message, in a process that may not take over 1 GB of memory."""
 
 import io
+import json
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,7 @@ from reportlab.pdfgen.canvas import Canvas
 from cloze.errors import ClozeError
 from cloze.exams.formats import files, pdf, records
 from cloze.exams.lines import MOST_LINES
+from cloze.exams.read import exam_from_text
 from cloze.exams.read import exam_from_bytes
 
 READ_UNDER_CAP = """
@@ -98,3 +100,9 @@ def test_a_scan_is_called_one():
 def test_a_scanned_page_among_others_is_listed():
     exam = exam_from_bytes(picture_pages("1. She ____ home late last night. A. go B. went", ""), "paper.pdf")
     assert [str(item) for item in exam.left_out] == ["page 2: it is a picture, with no text to read"]
+
+
+def test_a_passage_that_very_many_questions_share_is_refused():
+    questions = [{"question": "She ____ home.", "options": ["go", "went"]}] * 1000
+    with pytest.raises(ClozeError, match="each with its passage"):
+        exam_from_text(json.dumps({"passage": "It rained. " * 50_000, "questions": questions}))

@@ -27,7 +27,7 @@ _HTML = re.compile(
 _MARKDOWN = re.compile(r"\*\*[^*\s]|\\[_.*)(\[\]-]|!\[|\]\(http|`[^`]")
 _ITALICS = re.compile(r"(?<!\S)\*\w[^*]*+(?<=\S)\*")
 _PLACEHOLDER = re.compile(r"<(?=(?i:mask|blank)>)")
-_LINE_MARK = re.compile(r" {0,3}(?:(?P<heading>#{1,6}) +|(?:> ?)+)")
+_LINE_MARK = re.compile(r" {0,3}(?:(?P<heading>#{1,6})\s+|(?:> ?)+)")
 _TABLE_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)?\s*+")
 _ESCAPE_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_MARKED_LINE = 20_000
