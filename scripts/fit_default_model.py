@@ -27,7 +27,7 @@ from cloze.models.scorer import softmax
 from cloze.passage import blanks_of
 from cloze.reports.review import REJECTED_BELOW
 
-MOST_FLAGGED_OF_CLOTH = 0.058  # by a rejected key or a second option
+MOST_FLAGGED_OF_CLOTH = 0.053  # by a rejected key or a second option; other exams are harder, and must stay under 6%
 MOST_FLAGGED_OF_SOUND_ITEMS = 5 / 80
 SHORT_LIKENESS_WEIGHTS = (0.5, 1.0, 2.0)
 LONG_LIKENESS_WEIGHTS = (4.0, 5.0, 6.0)  # less misses most synonyms in passages, which check_concerns.py counts
