@@ -58,6 +58,7 @@ class Sampling(Settings):
     """Section 2.2."""
 
     labelled_share: float = setting(0.12, "Share of windows that are labelled, given --background.", least=0, most=1)
+    labelled_after: int = setting(0, "The step after which every window is labelled; 0 for never.", least=0)
     gamma: float = setting(0.5, "Gamma of Eq 6: the mean probability of blanking a word.", least=1e-6)
     exploration: float = setting(0.1, "Lambda of Eq 7: the share of uniform negatives.", least=1e-3, most=1)
     blanks_per_window: int = setting(1, "Questions that share one encoded window. The paper has 1.", least=1)
@@ -82,7 +83,7 @@ class MPNetSettings(KindSettings):
     def unused(self) -> set[str]:
         unused = super().unused()
         if not self.text.background:
-            unused |= {"labelled_share", "gamma", "exploration"}
+            unused |= {"labelled_share", "labelled_after", "gamma", "exploration"}
         if not self.network.needs_counts():
             unused |= {"ngram_corpus", "ngram_words"}
         return unused

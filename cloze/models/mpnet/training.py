@@ -1,5 +1,6 @@
 """Trains MPNet; with background text, SemiMPNet."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from cloze.models.mpnet.sampler import Sampler
 from cloze.models.mpnet.scorer import NGRAMS, MPNet
 from cloze.models.mpnet.settings import MPNetSettings
 from cloze.models.mpnet.traced import trace
+from cloze.text.batches import Examples
 from cloze.training.step import Batch, Loss, Task, cross_entropy
 from cloze.training.stream import stream
 
@@ -36,6 +38,7 @@ class Trainee:
 
     def __init__(self, settings: MPNetSettings, store: Store, strategy: tf.distribute.Strategy) -> None:
         self._seed = settings.schedule.seed
+        self._mixed_batches = settings.sampling.labelled_after * strategy.num_replicas_in_sync
         self._sampler = Sampler.from_settings(settings, store)
         words = self._sampler.words
         vectors = fitting.starting_vectors(
@@ -54,7 +57,11 @@ class Trainee:
         """The network's inputs and their "answers"."""
         if self.model.index:
             self.model.index.preload()
-        return stream(self._draw, self._seed, batch_size, numbers, varying_axes={"options": [3]})
+        if not self._mixed_batches:
+            return self._stream(self._sampler.draw, batch_size, numbers)
+        earlier = range(numbers.start, min(numbers.stop, self._mixed_batches), numbers.step)
+        mixed = self._stream(self._sampler.draw, batch_size, earlier)
+        return mixed.concatenate(self._stream(self._sampler.labelled, batch_size, numbers[len(earlier) :]))
 
     def loss(self, batch: Batch) -> Loss:
         network = self.model.network
@@ -68,6 +75,11 @@ class Trainee:
         examples = self._sampler.constructed(_SHOWN_EXAMPLES, np.random.default_rng(0))
         return [self._batcher.show(examples, row) for row in range(_SHOWN_EXAMPLES)]
 
-    def _draw(self, batch_size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        examples = self._sampler.draw(batch_size, rng)
-        return self._batcher.inputs(examples) | {"answers": examples.answers}
+    def _stream(
+        self, sample: Callable[[int, np.random.Generator], Examples], batch_size: int, numbers: range
+    ) -> tf.data.Dataset:
+        def draw(size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+            examples = sample(size, rng)
+            return self._batcher.inputs(examples) | {"answers": examples.answers}
+
+        return stream(draw, self._seed, batch_size, numbers, varying_axes={"options": [3]})
