@@ -7,6 +7,7 @@ import pytest
 from cloze.models.mpnet.matching import Negatives
 from cloze.models.mpnet.sampler import Sampler
 from cloze.models.mpnet.settings import Sampling
+from cloze.notebook import Workbench
 from cloze.passage import Blank, Passage
 from cloze.text.batches import Batcher
 from cloze.text.corpus import BLANK, BOUNDARY
@@ -120,3 +121,13 @@ def test_the_most_frequent_words_come_first_with_their_vectors():
     assert vectors.words[3:] == ["common", "new", "rare", "other"]
     assert vectors.matrix[[3, 5, 6], 0].tolist() == [1, 0, 2]
     assert Vocabulary(vectors.words).rows(["", "\ue000", "typo"]).tolist() == [BOUNDARY, BLANK, UNKNOWN]
+
+
+def test_labelled_questions_can_come_last(tmp_path):
+    sample = {"vectors": "random", "background": ("train",), "perspectives": ("selective_copying",)}
+    workbench = Workbench("sample/questions", cache_dir=tmp_path, labelled_share=0, labelled_after=2, **sample)
+    has_other_blanks = []
+    for inputs, _ in workbench.stream().take(4).as_numpy_iterator():
+        blank = inputs["words"][0, inputs["positions"][0, 0]]
+        has_other_blanks.append(bool(((inputs["words"] == blank).sum(axis=1) > 1).any()))
+    assert has_other_blanks == [False, False, True, True]
