@@ -94,6 +94,7 @@ setup(
         "tokenizers>=1.0,<2",
         "tqdm>=4.70,<5",
         "waitress>=3.1,<4",
+        "werkzeug>=3.1,<4",
         "xlsxwriter>=3.3,<4",
         *([KENLM] if can_compile() else []),
     ],

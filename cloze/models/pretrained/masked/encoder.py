@@ -5,7 +5,7 @@ import functools
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -57,7 +57,7 @@ class Encoder(Pretrained):
         for names in _SPECIAL_TOKENS:
             ids = [self.tokenizer.token_to_id(name) for name in names]
             if None not in ids:
-                return ids
+                return cast(list[int], ids)
         raise ClozeError(f"The tokenizer of {self.name} lacks the tokens for a text's start, its end or a mask")
 
     def encode(self, text: str) -> list[int]:
