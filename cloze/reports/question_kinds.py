@@ -79,7 +79,10 @@ def as_text(report: Sequence[Mapping[str, Any]]) -> str:
     for entry in report:
         row = {"Kind": entry["kind"], "Questions": f"{entry['questions']:,} ({entry['questions'] / total:.0%})"}
         row |= {escaping.printable(name): f"{accuracy:.1f}" for name, accuracy in entry["accuracy"].items()}
-        rows.append(row | {"First minus second": paired(entry) if "difference" in entry else ""})
+        if "difference" in entry:
+            first, second, *_ = map(escaping.printable, entry["accuracy"])
+            row[f"{first} minus {second}"] = paired(entry)
+        rows.append(row)
     sections = ["Accuracy in percent, by kind of question", Grid.of(rows).as_text(), NOTE]
     for entry in report:
         if entry["examples"]:

@@ -1,6 +1,7 @@
 """An experiment's results as a table: for the terminal, Markdown, LaTeX or a spreadsheet."""
 
 import csv
+import dataclasses
 import io
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from cloze.reports.grid import Grid
 from cloze.reports.results import Results, RowResult, SamplingResults, SamplingRow
 
 _INTERVAL = "95% interval"
+_PAPER = "Paper (all / middle / high)"
 
 
 def render(results: Results | SamplingResults, style: str = "simple") -> str:
@@ -19,9 +21,22 @@ def render(results: Results | SamplingResults, style: str = "simple") -> str:
 
 
 def as_latex(results: Results | SamplingResults, label: str) -> str:
-    """It leaves out each row's own interval, so as to fit a page."""
-    rows = [{name: cell for name, cell in row.items() if name != _INTERVAL} for row in _cells(results)]
-    return Grid.of(rows).as_latex(f"{_heading(results)}. {_note(results)}", label)
+    """To fit a page, it leaves out each row's own interval, and has the paper's names for rows in its caption."""
+    sentences = [f"{_heading(results)}.", _note(results)]
+    if isinstance(results, Results):
+        renamed = [row for row in results.rows if row.paper.paper_row]
+        sentences += [f"{row.name} stands beside the paper's {row.paper.paper_row}." for row in renamed]
+        results = dataclasses.replace(results, rows=tuple(map(_without_paper_row, results.rows)))
+    rows = _cells(results)
+    for row in rows:
+        row.pop(_INTERVAL, None)
+        if _PAPER in row:
+            row["Paper"] = row.pop(_PAPER)
+    return Grid.of(rows).as_latex(" ".join(sentences), label)
+
+
+def _without_paper_row(row: RowResult) -> RowResult:
+    return dataclasses.replace(row, paper=dataclasses.replace(row.paper, paper_row=""))
 
 
 def as_csv(results: Results | SamplingResults) -> str:
@@ -104,7 +119,7 @@ def _accuracy_cells(row: RowResult, against: str) -> dict[str, str]:
         "Clean": figures([score.clean]),
         **{name: also.choice or figures([also.accuracy]) for name, also in row.also.items()},
         f"Against {against}": paired(vars(row.difference)) if row.difference else "",
-        "Published" if score.middle is None else "Paper (all / middle / high)": paper,
+        "Published" if score.middle is None else _PAPER: paper,
     }
 
 
