@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from cloze import processor
 from cloze.benchmarks import measure
@@ -22,7 +23,9 @@ def test_works_take_turns_and_each_gets_its_median_rate(monkeypatch):
 
 
 def test_the_networks_are_timed_beside_stock_keras(call):
-    figures = json.loads(call(*ON_THE_SAMPLE, "--parts=networks", "--format=json").out)
+    small = ["--flagfile=experiments/demo.flags", "--perspectives=selective_copying", "--precision=float32"]
+    Path("small.flags").write_text("\n".join(small))
+    figures = json.loads(call(*ON_THE_SAMPLE, "--base=small.flags", "--parts=networks", "--format=json").out)
     compared = {figure["name"] for figure in figures if figure["yardstick"]}
     assert {"Training the paper's model in float32", "Answering the test split in float32"} <= compared
     assert all(figure["value"] > 0 and figure["processor"] == processor.name() for figure in figures)

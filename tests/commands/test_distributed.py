@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 ARGUMENTS = ["--flagfile=experiments/demo.flags", "--rows=SemiMPNet", "--max_steps=6", "--validate_every=3"]
-ARGUMENTS += ["--precision=float32"]
+ARGUMENTS += ["--precision=float32", "--perspectives=selective_copying,dilated_convolution", "--dilation_rates=1"]
 ON_TWO_DEVICES = """
 import tensorflow as tf
 from cloze import train
