@@ -15,8 +15,7 @@ from reportlab.pdfgen.canvas import Canvas
 from cloze.errors import ClozeError
 from cloze.exams.formats import files, pdf, records
 from cloze.exams.lines import MOST_LINES
-from cloze.exams.read import exam_from_text
-from cloze.exams.read import exam_from_bytes
+from cloze.exams.read import exam_from_bytes, exam_from_text
 
 READ_UNDER_CAP = """
 import resource, sys
