@@ -1,26 +1,10 @@
 """Packaging. The flagfiles live at the top of the repository and travel inside the wheel."""
 
-import os
 import runpy
-import shlex
-import shutil
-import subprocess
-import sysconfig
 from pathlib import Path
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
-
-
-def can_compile() -> bool:
-    """kenlm comes only as source. Where it cannot be built, cloze installs without its n-gram language models."""
-    check = ["-fsyntax-only", "-x", "c++", f"-I{sysconfig.get_path('include')}", "-"]
-    source = b"#include <Python.h>\n#include <string>"
-    for variable, usual in (("CC", "cc"), ("CXX", "c++")):
-        compiler = shlex.split(os.environ.get(variable) or usual)
-        if not shutil.which(compiler[0]) or subprocess.run(compiler + check, input=source, check=False).returncode:
-            return False
-    return bool(shutil.which("make"))
 
 
 class BuildWithCommit(build_py):
@@ -33,7 +17,6 @@ class BuildWithCommit(build_py):
 
 
 ABOUT = runpy.run_path(str(Path(__file__).parent / "cloze" / "version.py"))
-KENLM = "kenlm>=0.3,<0.4; python_version < '3.13' and platform_system != 'Windows'"
 
 setup(
     name="cloze",
@@ -42,7 +25,7 @@ setup(
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="MIT",
-    python_requires=">=3.11",
+    python_requires=">=3.14",
     packages=[*find_packages(include=["cloze", "cloze.*"]), "cloze.flags", "cloze.experiments"],
     package_dir={"cloze": "cloze", "cloze.flags": "flags", "cloze.experiments": "experiments"},
     package_data={
@@ -55,26 +38,27 @@ setup(
         "absl-py>=2.5,<3",
         "cefrpy>=1.0.3,<2",
         "charset-normalizer>=3.5,<4",
+        "cython>=3.3,<4",  # `cloze install_kenlm` builds kenlm with it
         "filelock>=4.7,<5",
         "flask>=3.1.3,<4",
-        "huggingface-hub>=2.9,<3",
+        "huggingface-hub>=2.10,<3",
         "importlib-resources>=7.1,<8",  # tensorflow-datasets imports it without asking for it
         "jinja2>=3.1.6,<4",
         "keras>=3.16,<4",
-        "lemminflect>=0.2.3,<0.3",
+        "lemminflect>=0.2.4,<0.3",
         "llvmlite>=0.50,<1",
-        "loky>=3.5,<4",
+        "loky>=3.7,<4",
         "lxml>=6.2,<7",
         "markdown-it-py>=4.4,<5",
         "matplotlib>=3.11,<4",
         "ml-dtypes>=0.7,<1",
         "nltk>=3.10,<4",
         "numba>=0.68,<1",
-        "numpy>=2.4,<3",
+        "numpy>=2.5,<3",
         "onnx>=1.24,<2",
         "onnxruntime>=1.32,<2",
         "openpyxl>=3.1.5,<4",
-        "pooch>=1.8,<2",
+        "pooch>=1.9,<2",
         "psutil>=7.2,<8",
         "py3langid>=0.4,<1",
         "pyarrow>=27,<28",
@@ -83,33 +67,32 @@ setup(
         "python-docx>=1.2,<2",
         "requests>=2.34,<3",
         "safetensors>=0.8,<1",
-        "scikit-learn>=1.9,<2",
-        "scipy>=1.17,<2",
+        "scikit-learn>=1.10,<2",
+        "scipy>=1.18,<2",
         "tabulate>=0.10,<1",
         "tensorboard>=2.22,<2.23",
         "tensorflow-datasets>=4.9.10,<5",
         "tensorflow>=2.22,<2.23",
         "textblob>=0.20,<1",
-        "tf2onnx>=1.17,<2",
+        "tf2onnx>=1.18,<2",
         "tokenizers>=1.0,<2",
         "tqdm>=4.70,<5",
         "waitress>=3.1,<4",
         "werkzeug>=3.1,<4",
         "xlsxwriter>=3.3,<4",
-        *([KENLM] if can_compile() else []),
     ],
     extras_require={
         "cuda": ["tensorflow[and-cuda]>=2.22,<2.23", "nvidia-cudnn-cu12<9.11"],  # 9.11 drops the P40 and the V100
         "dev": [
             "hypothesis>=6.179",
-            "jax>=0.10",
+            "jax>=0.12",
             "mypy>=2.5,<3",
-            "pytest>=9",
-            "pytest-xdist>=3.8",
+            "pytest>=9.2",
+            "pytest-xdist>=3.9",
             "reportlab>=5.2,<6",
             "ruff>=0.17,<0.18",
             "selenium>=4.51,<5",
-            "setuptools>=77",
+            "setuptools>=84",
         ],
     },
     cmdclass={"build_py": BuildWithCommit},

@@ -22,6 +22,7 @@ COMMANDS = {
     "report": "fill Markdown pages with tables and plots of results",
     "benchmark": "time the tuned code against its yardsticks",
     "measure_writing": "measure written exams against teachers' own",
+    "install_kenlm": "build the library that n-gram language models need",
 }
 
 

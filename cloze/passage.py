@@ -64,7 +64,7 @@ class Passage:
         if len(words) < len(self.blanks):
             raise ClozeError(f"the word bank has {len(words)} words for {len(self.blanks)} blanks")
 
-    def single_gaps(self) -> "Passage":
+    def single_gaps(self) -> Passage:
         """The same text with a blank for each gap, which is what models read."""
         if len(self.segments) == len(self.blanks) + 1:
             return self

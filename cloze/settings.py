@@ -100,7 +100,7 @@ class Settings:
         """The data that these settings name: a `cloze.models.inputs.Input` under each label."""
         return {label: data for group in self.groups().values() for label, data in group.inputs().items()}
 
-    def groups(self) -> dict[str, "Settings"]:
+    def groups(self) -> dict[str, Settings]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Settings)}
 
 

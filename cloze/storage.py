@@ -115,7 +115,7 @@ def reading(path: Path | str, remedy: str = "") -> Iterator[None]:
     """
     try:
         yield
-    except (ClozeError, MemoryError):
+    except ClozeError, MemoryError:
         raise
     except Exception as error:
         places = (path, *path.parents) if isinstance(path, Path) else ()

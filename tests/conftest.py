@@ -91,7 +91,7 @@ def cloze(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo(cloze):
     """A short run of the demo experiment."""
-    pytest.importorskip("kenlm", reason="the demo has a Kneser-Ney row, and kenlm could not be compiled")
+    pytest.importorskip("kenlm", reason="the demo has a Kneser-Ney row, and `cloze install_kenlm` has not been run")
     arguments = ["--flagfile=experiments/demo.flags", "--max_steps=40", "--validate_every=10", "--output_dir=demo"]
     run = cloze(*arguments, module="cloze.train")
     folder = cloze.folder / "demo"

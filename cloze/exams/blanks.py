@@ -66,7 +66,7 @@ class Mark:
     rule: tuple[int, int] | None = None
     """Where the rule alone is, if the number only stands beside it and so may be text: "at 7 ____ night"."""
 
-    def without_number(self) -> "Mark":
+    def without_number(self) -> Mark:
         return Mark(*self.rule) if self.rule else self
 
 

@@ -41,7 +41,7 @@ class Draft:
     name: str = ""
     level: str | None = None
 
-    def refuse(self, reason: str) -> "Draft":
+    def refuse(self, reason: str) -> Draft:
         self.reason = reason
         self.broken = True
         return self

@@ -25,12 +25,12 @@ class Line:
     """Such as "line 12" or "page 3"."""
     styles: bytes = b""
     """The styles of each character, or nothing if all are plain."""
-    cells: tuple["Line", ...] = ()
+    cells: tuple[Line, ...] = ()
     """If the line is a row of a table."""
     spans: int = 0
     """If those cells hold several lines each: how many lines follow with the same text, one cell after another."""
 
-    def part(self, start: int, end: int | None = None) -> "Line":
+    def part(self, start: int, end: int | None = None) -> Line:
         return Line(self.text[start:end], self.place, self.styles[start:end])
 
 

@@ -18,7 +18,7 @@ SCORES = "scores"
 
 
 class FinishedRun:
-    def __init__(self, folder: Path, key: str, parts: Sequence["FinishedRun"], cache_dir: Path) -> None:
+    def __init__(self, folder: Path, key: str, parts: Sequence[FinishedRun], cache_dir: Path) -> None:
         self.folder = folder
         self.key = key
         self.description = storage.read_record(folder / MODEL / DESCRIPTION)

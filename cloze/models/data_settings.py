@@ -48,7 +48,7 @@ class Background(Filtered):
         if not self.background:
             raise ClozeError("This kind of model learns from unlabelled text. Name some with --background")
 
-    def corpora(self, store: "Store") -> list["Corpus"]:
+    def corpora(self, store: Store) -> list[Corpus]:
         from cloze.text.corpus import Corpus
 
         return [Corpus.load(corpus.folder(store)) for corpus in self.inputs().values()]

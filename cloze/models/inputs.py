@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass(frozen=True)
 class Input:
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         """Prepares the data, and gives its size and a "digest" of its content."""
         raise NotImplementedError
 
-    def is_present(self, store: "Store") -> bool:
+    def is_present(self, store: Store) -> bool:
         """Whether it can be described without a download."""
         return True
 
-    def add_downloads(self, store: "Store", plan: "Plan") -> None:
+    def add_downloads(self, store: Store, plan: Plan) -> None:
         """For inputs that the store does not plan itself. It refuses one that cannot be had."""
 
 
@@ -34,15 +34,15 @@ class CorpusInput(Input):
     leak_filter: str
     indexed: bool = False
 
-    def folder(self, store: "Store") -> Path:
+    def folder(self, store: Store) -> Path:
         return store.corpus(self.name, self.words, self.leak_filter)
 
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         from cloze.data.store import describe_corpus
 
         return describe_corpus(self.folder(store))
 
-    def is_present(self, store: "Store") -> bool:
+    def is_present(self, store: Store) -> bool:
         return self.name == "train" or store.catalog.is_present(self.name)
 
 
@@ -51,15 +51,15 @@ class VectorsInput(Input):
     name: str
     most: int
 
-    def folder(self, store: "Store") -> Path:
+    def folder(self, store: Store) -> Path:
         return store.vectors(self.name, self.most)
 
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         from cloze.data.store import describe_vectors
 
         return describe_vectors(self.folder(store))
 
-    def is_present(self, store: "Store") -> bool:
+    def is_present(self, store: Store) -> bool:
         return store.catalog.is_present(self.name)
 
 
@@ -69,7 +69,7 @@ class TrainingQuestionsInput(Input):
 
     leak_filter: str
 
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         from cloze.data.store import content
 
         passages = store.labelled(self.leak_filter) if store.splits["train"] else []
@@ -82,15 +82,15 @@ class FileInput(Input):
 
     name: str
 
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         path = store.catalog.require(self.name)
         if not path.is_file():
             raise ClozeError(f"{path} must be a file")
         with path.open("rb") as file:
             return {"digest": hashlib.file_digest(file, "sha256").hexdigest()[:12]}
 
-    def is_present(self, store: "Store") -> bool:
+    def is_present(self, store: Store) -> bool:
         return store.catalog.is_present(self.name)
 
-    def add_downloads(self, store: "Store", plan: "Plan") -> None:
+    def add_downloads(self, store: Store, plan: Plan) -> None:
         store.catalog.require(self.name)

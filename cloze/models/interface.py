@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from cloze import storage
 from cloze.models.scorer import Scorer
@@ -51,17 +51,14 @@ class KindSettings(Settings):
         return self.replace(**schedule.first_steps(steps).all_values())
 
 
-S = TypeVar("S", bound=KindSettings)
-
-
 @dataclasses.dataclass(frozen=True)
-class Job(Generic[S]):
+class Job[S: KindSettings]:
     """One run to train."""
 
     settings: S
-    store: "Store"
+    store: Store
     """The dataset's `splits`, and the corpora."""
-    devices: "Devices"
+    devices: Devices
     run: Path
     """For checkpoints and logs. It outlasts an interruption."""
     model: Path
@@ -77,7 +74,7 @@ class Job(Generic[S]):
 
 
 @dataclasses.dataclass(frozen=True)
-class SavedModel(Generic[S]):
+class SavedModel[S: KindSettings]:
     folder: Path
     settings: S
     parts: Sequence[Scorer] = ()

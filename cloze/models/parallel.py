@@ -2,15 +2,11 @@
 
 import concurrent.futures
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from cloze import processor, progress
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def side_by_side(
+def side_by_side[Item, Result](
     description: str | None, function: Callable[[Item], Result], items: Sequence[Item], unit: str
 ) -> list[Result]:
     """The function's result for each item, in order. Slow work that has a description gets a progress bar."""

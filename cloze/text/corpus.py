@@ -74,7 +74,7 @@ class Corpus:
         for start in range(0, len(self.tokens), _BLOCK_TOKENS):
             yield start, self.tokens[start : start + _BLOCK_TOKENS]
 
-    def sentences(self) -> "Corpus":
+    def sentences(self) -> Corpus:
         """The same text, with each sentence as a document."""
         is_end = np.array([word in SENTENCE_ENDS for word in self.words])
         ends_inside_documents = is_end[self.tokens[:-1]] & (self.tokens[1:] != BOUNDARY)

@@ -22,7 +22,7 @@ class Sites:
     weights: np.ndarray
 
     @classmethod
-    def of_blanks(cls, corpus: Corpus, places: np.ndarray) -> "Sites":
+    def of_blanks(cls, corpus: Corpus, places: np.ndarray) -> Sites:
         return cls(corpus, places, np.ones(len(places), np.int32), np.ones(len(places)))
 
     @functools.cached_property

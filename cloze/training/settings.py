@@ -71,7 +71,7 @@ class KernelSettings(Settings):
         """For a saved model: this machine's best, except that one that was trained in float32 also answers in it."""
         return self.replace(kernels="auto", precision="float32" if self.precision == "float32" else "auto")
 
-    def choose(self) -> "Kernels":
+    def choose(self) -> Kernels:
         resolved = self.resolved()
         from cloze.layers.kernels.stock import Kernels
         from cloze.layers.kernels.tuned import TunedKernels

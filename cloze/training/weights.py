@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 WEIGHTS = "weights.npz"
 
 
-def learned_weights(network: "keras.Model") -> dict[str, "keras.Variable"]:
+def learned_weights(network: keras.Model) -> dict[str, keras.Variable]:
     """Everything that training changes, under names that do not depend on Keras' version or on the kernels."""
     frozen_vectors = network.get_layer("embedding").vectors
     weights = {}
@@ -27,12 +27,12 @@ def learned_weights(network: "keras.Model") -> dict[str, "keras.Variable"]:
     return weights
 
 
-def save_weights(network: "keras.Model", vectors: Vectors, folder: Path) -> None:
+def save_weights(network: keras.Model, vectors: Vectors, folder: Path) -> None:
     vectors.save(folder)
     storage.write_arrays(folder / WEIGHTS, {name: weight.numpy() for name, weight in learned_weights(network).items()})
 
 
-def load_weights(network: "keras.Model", folder: Path) -> None:
+def load_weights(network: keras.Model, folder: Path) -> None:
     weights = learned_weights(network)
     stored = storage.read_arrays(folder / WEIGHTS)
     require_fit(weights, stored, folder / WEIGHTS)

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import json
 from collections.abc import Mapping
-from typing import TypeVar
 
 import flask
 
@@ -14,8 +13,6 @@ from cloze.exams.exam import Exam
 from cloze.exams.read import exam_from_text
 from cloze.web.loaded_model import LoadedModel
 
-Value = TypeVar("Value")
-
 _DAMAGED = "The page sent something that cloze does not understand. Reload it."
 
 
@@ -23,7 +20,7 @@ def model() -> LoadedModel:
     return flask.current_app.extensions["model"]
 
 
-def field(name: str, kind: type[Value], default: Value | None = None) -> Value:
+def field[Value](name: str, kind: type[Value], default: Value | None = None) -> Value:
     """A field of the request's JSON. Without a default, it must be there."""
     if "work" not in flask.g:
         with storage.reading("the page's request"):

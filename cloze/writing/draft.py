@@ -77,7 +77,7 @@ class Draft:
             draft = cls(stored["text"], items, tuple(stored.get("notes", ())), request)
             story.require_usable(draft.text)
             is_whole = draft._is_whole()
-        except (AttributeError, IndexError, KeyError, TypeError):
+        except AttributeError, IndexError, KeyError, TypeError:
             is_whole = False
         if not is_whole:
             raise ClozeError("The draft is damaged. Write the exam again.")

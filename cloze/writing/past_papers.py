@@ -65,7 +65,7 @@ class PastPapers:
         padded = np.array([row + [ABSENT] * (width - len(row)) for row in options])
         return cls(lexicon, padded, _incidence(cues, _CUES), np.array(numbers), np.array(levels)[numbers])
 
-    def without(self, passages: np.ndarray) -> "PastPapers":
+    def without(self, passages: np.ndarray) -> PastPapers:
         kept = ~np.isin(self.passages, passages)
         return PastPapers(self.lexicon, self.options[kept], self.cues[kept], self.passages[kept], self.levels[kept])
 

@@ -33,7 +33,7 @@ class Proposal:
     def is_whole(self) -> bool:
         return len(self.wrong) == WRONG_OPTIONS
 
-    def without(self, ruled_out: np.ndarray, kept: Collection[int] = ()) -> "Proposal":
+    def without(self, ruled_out: np.ndarray, kept: Collection[int] = ()) -> Proposal:
         """With the next best in the place of any wrong option that is ruled out."""
         scores = np.where(ruled_out, -np.inf, self.scores)
         return Proposal(self.site, self.tests, scores, wrong_options.best(self.site, scores, kept))

@@ -181,7 +181,7 @@ class _Writer:
             sound = chosen if is_settled else self._sound(chosen, _words(chosen))
             if len(sound) == len(chosen):
                 sound = selection.without_repeats(sound)
-                items = tuple(map(item_of, sound, spread_answers(len(sound), self.rng)))
+                items = tuple(map(item_of, sound, spread_answers(len(sound), self.rng), strict=True))
                 answers = self.model.solve([Draft(self.text, items).passage()])
                 passes = [review.agrees(answer) and not review.concerns(answer) for answer in answers]
                 if all(passes):

@@ -51,7 +51,7 @@ def test_table_3(call):
 
 
 def test_a_plot_is_drawn_and_reported(cloze):
-    pytest.importorskip("kenlm", reason="kenlm could not be compiled")
+    pytest.importorskip("kenlm", reason="`cloze install_kenlm` has not been run")
     curve = [f"--row=Kneser-Ney {words}: model=kneser_ney ngram_words={words}" for words in (100, 800)]
     cloze("train", *ON_THE_SAMPLE, "--ngram_corpus=sample/text.txt", "--experiment=curve", "--plot=ngrams", *curve)
     page = cloze.folder / "page.md"

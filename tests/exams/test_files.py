@@ -132,7 +132,9 @@ def test_real_passages_pasted_with_bare_numbers(shared):
         text = passage.segments[0] + "".join(
             f" {number} {after}" for number, after in enumerate(passage.segments[1:], 1)
         )
-        rows = (f"{b.number}. " + "  ".join(map("{}. {}".format, "ABCD", b.options)) for b in passage.blanks)
+        rows = (
+            f"{b.number}. " + "  ".join(map("{}. {}".format, "ABCD", b.options, strict=False)) for b in passage.blanks
+        )
         try:
             (found,) = cloze.parse("\n".join([text, *rows]))
         except cloze.ClozeError:

@@ -218,7 +218,7 @@ STEMS, WORDS = ("She ____ home.", "He ____ tea."), (["go", "went", "gone"], ["dr
         lambda stem, words, key: {"stem": stem, "1": words[0], "2": words[1], "3": words[2], "anwser": words[key]},
         lambda stem, words, key: {
             "prompt": stem,
-            "options": list(map("{}) {}".format, "ABC", words)),
+            "options": list(map("{}) {}".format, "ABC", words, strict=False)),
             "key": "ABC"[key],
         },
         lambda stem, words, key: {"title": stem, "answers": [{"text": w, "isCorrect": w == words[key]} for w in words]},

@@ -33,7 +33,7 @@ def run_of(runs, name):
 @pytest.mark.parametrize("kind", TRAINED.split())
 def test_a_trained_model_gives_the_same_scores(runs, sample, kind):
     if kind in ("kneser_ney", "interpolation"):
-        pytest.importorskip("kenlm", reason="kenlm could not be compiled")
+        pytest.importorskip("kenlm", reason="`cloze install_kenlm` has not been run")
     scores = cloze.load(run_of(runs, kind)).score(sample["test"])
     np.testing.assert_allclose(np.concatenate(scores), np.load(run_of(runs, kind) / "test.npy"), atol=1e-3)
 
@@ -42,7 +42,7 @@ def test_a_trained_model_gives_the_same_scores(runs, sample, kind):
 def test_a_pretrained_row_gives_the_same_answers(hub, runs, sample, kind):
     """Their weights are rounded to 8 bits as they are opened, so the probabilities are only close."""
     if kind == "rereading":
-        pytest.importorskip("kenlm", reason="kenlm could not be compiled")
+        pytest.importorskip("kenlm", reason="`cloze install_kenlm` has not been run")
     scores = np.array(cloze.load(run_of(runs, kind)).score(sample["test"]))
     stored = np.load(run_of(runs, kind) / "test.npy").reshape(scores.shape)
     is_clear = stored.max(axis=1) > 0.7

@@ -9,7 +9,7 @@ from cloze.ngrams.kneser_ney import discounts, estimate
 from cloze.ngrams.probing import write_probing
 from cloze.passage import Blank, Passage
 
-kenlm = pytest.importorskip("kenlm", reason="kenlm could not be compiled")
+kenlm = pytest.importorskip("kenlm", reason="`cloze install_kenlm` has not been run")
 
 
 @pytest.mark.parametrize("order", [2, 3, 5])

@@ -93,7 +93,7 @@ def cache_dir(values: flags.FlagValues) -> Path:
     return Path(values.cache_dir).expanduser() if values.cache_dir else storage.default_cache_dir()
 
 
-def catalog(values: flags.FlagValues) -> "Catalog":
+def catalog(values: flags.FlagValues) -> Catalog:
     from cloze.data.catalog import Catalog
 
     return Catalog(Path(values.data_dir).expanduser(), cache_dir(values))

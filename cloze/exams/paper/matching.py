@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from cloze.errors import ClozeError
 from cloze.exams import answers, drafts, lines
@@ -12,7 +11,6 @@ from cloze.exams.paper.rows import Entry, Row
 
 _STYLES = (lines.HIGHLIGHTED, lines.COLOURED, lines.UNDERLINED, lines.BOLD)
 _MOST_RUN_PAIRS = 40_000
-_Numbered = TypeVar("_Numbered", Entry, Question)
 
 
 @dataclasses.dataclass
@@ -116,9 +114,9 @@ def _set_key(question: Question, entries: Sequence[Entry]) -> None:
         question.key = (readable or entries)[0].key
 
 
-def _runs(numbered: Iterable[_Numbered]) -> list[dict[int | None, list[_Numbered]]]:
+def _runs[Numbered: (Entry, Question)](numbered: Iterable[Numbered]) -> list[dict[int | None, list[Numbered]]]:
     """Cuts a list wherever its numbers start again. A key may be in columns, and may repeat its last number."""
-    runs: list[dict[int | None, list[_Numbered]]] = []
+    runs: list[dict[int | None, list[Numbered]]] = []
     previous = None
     for item in numbered:
         is_repeat = isinstance(item, Entry) and item.number == previous and len(runs[-1]) + len(item.key) > 2

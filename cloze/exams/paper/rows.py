@@ -94,7 +94,7 @@ class Row:
         unnumbered = UNNUMBERED_LEAD.match(self.text)
         return self.text[unnumbered.end() :] if unnumbered else self.text
 
-    def without_lead(self) -> "Row":
+    def without_lead(self) -> Row:
         return Row(self.kind, self.line.part(len(self.text) - len(self.body)))
 
     @property

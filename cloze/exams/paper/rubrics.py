@@ -69,7 +69,7 @@ class Part:
     allows_reuse: bool = False
     changes_word_forms: bool = False
 
-    def after(self, rubric: Sequence[Row]) -> "Part":
+    def after(self, rubric: Sequence[Row]) -> Part:
         text = "\n".join(row.text for row in rubric)
         sentences = " ".join(text.split())
         is_bare = all(row.kind is Kind.HEADING and _is_bare_label(row.text) for row in rubric)

@@ -1,14 +1,13 @@
 """What a network is built with, so that it need not know which kernels run it."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import keras
 
 from cloze.layers.encoders import CandidateEncoder, ContextEncoder
 from cloze.layers.masks import padding_mask
 
-Layer = TypeVar("Layer", bound=keras.layers.Layer)
 Embed = Callable[[Any], Any]
 
 
@@ -26,6 +25,6 @@ class Kernels:
         """Applies a new CandidateEncoder: word ids, (..., words) -> (..., units)."""
         return CandidateEncoder(units, name="candidates")(embed(options), padding_mask(options))
 
-    def layer(self, layer_type: type[Layer], *arguments: Any, name: str) -> Layer:
+    def layer[Layer: keras.layers.Layer](self, layer_type: type[Layer], *arguments: Any, name: str) -> Layer:
         """A new layer of this type."""
         return layer_type(*arguments, dtype=self.policy, name=name)

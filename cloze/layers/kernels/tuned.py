@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import keras
+
 from cloze.layers.kernels.convolution import TunedConvolution
 from cloze.layers.kernels.encoders import DistinctOptions, DistinctWords, TunedCandidateEncoder, TunedContextEncoder
 from cloze.layers.kernels.pointer import TunedPointer
-from cloze.layers.kernels.stock import Embed, Kernels, Layer
+from cloze.layers.kernels.stock import Embed, Kernels
 from cloze.layers.masks import padding_mask
 from cloze.layers.perspectives.dilated_convolution import DilatedConvolution
 from cloze.layers.pointer import GatedPointer
@@ -27,5 +29,5 @@ class TunedKernels(Kernels):
         distinct_words, steps, index = DistinctOptions()(options)
         return TunedCandidateEncoder(units, name="candidates")(embed(distinct_words), steps, index)
 
-    def layer(self, layer_type: type[Layer], *arguments: Any, name: str) -> Layer:
+    def layer[Layer: keras.layers.Layer](self, layer_type: type[Layer], *arguments: Any, name: str) -> Layer:
         return super().layer(_TWINS.get(layer_type, layer_type), *arguments, name=name)

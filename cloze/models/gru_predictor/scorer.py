@@ -21,7 +21,7 @@ def load(saved: SavedModel[GruSettings]) -> WordScorer:
     settings = saved.settings
     vectors = Vectors.load(saved.folder, mapped=True)
 
-    def trace() -> "Traced":
+    def trace() -> Traced:
         from cloze.models.gru_predictor.network import GruPredictor
 
         return GruPredictor(settings, settings.hardware.for_answering().choose(), vectors).trace(SCORING)

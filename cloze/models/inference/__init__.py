@@ -16,7 +16,7 @@ class Inference(Protocol):
     """What a scorer needs of its network, whether that is in training or has been saved."""
 
     @property
-    def network(self) -> "keras.Model": ...
+    def network(self) -> keras.Model: ...
 
     def predictor(self, questions: int) -> Predict:
         """The quickest way to answer that many questions."""

@@ -30,7 +30,7 @@ FROZEN_VECTORS = "vectors"
 
 class SavedNetwork:
     def __init__(
-        self, folder: Path, vectors: Vectors, trace: Callable[[], "Traced"], most_questions: float = math.inf
+        self, folder: Path, vectors: Vectors, trace: Callable[[], Traced], most_questions: float = math.inf
     ) -> None:
         """`trace` builds the network anew, for a folder that has no graph or a call of over `most_questions`."""
         self._folder = folder
@@ -41,7 +41,7 @@ class SavedNetwork:
             self.predictor(1)  # so that weights that do not fit are reported now
 
     @property
-    def network(self) -> "keras.Model":
+    def network(self) -> keras.Model:
         return self._traced.network
 
     def predictor(self, questions: int) -> Predict:
@@ -50,7 +50,7 @@ class SavedNetwork:
         return self._traced.predictor(questions)
 
     @functools.cached_property
-    def _traced(self) -> "Traced":
+    def _traced(self) -> Traced:
         import_tensorflow()
         traced = self._trace()
         load_weights(traced.network, self._folder)

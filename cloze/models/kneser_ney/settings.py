@@ -37,5 +37,5 @@ def import_kenlm() -> ModuleType:
         return importlib.import_module("kenlm")
     except ImportError:
         raise ClozeError(
-            "N-gram language models need `pip install kenlm`, which needs a C++ compiler. Other models and --rows work."
+            "N-gram language models need kenlm. Run `cloze install_kenlm`, or leave their rows out with --rows."
         ) from None

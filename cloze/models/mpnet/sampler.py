@@ -33,7 +33,7 @@ class Sampler:
             self._find_sites(Corpus(self.words, tokens))
 
     @classmethod
-    def from_settings(cls, settings: MPNetSettings, store: Store) -> "Sampler":
+    def from_settings(cls, settings: MPNetSettings, store: Store) -> Sampler:
         questions = Questions.encode(store.labelled(settings.questions.leak_filter))
         return cls(questions, settings.text.corpora(store), settings.sampling, settings.network.window)
 

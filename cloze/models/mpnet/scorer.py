@@ -38,7 +38,7 @@ class MPNet:
         self._inference = inference
 
     @property
-    def network(self) -> "keras.Model":
+    def network(self) -> keras.Model:
         return self._inference.network
 
     def score(self, passages: Sequence[Passage]) -> list[np.ndarray]:
@@ -69,7 +69,7 @@ def load(saved: SavedModel[MPNetSettings]) -> MPNet:
     settings = saved.settings
     vectors = Vectors.load(saved.folder, mapped=True)
 
-    def trace() -> "Traced":
+    def trace() -> Traced:
         from cloze.models.mpnet import traced
 
         return traced.trace(settings.network, vectors, settings.hardware.for_answering().choose())

@@ -25,7 +25,7 @@ def load(saved: SavedModel[MVRSettings]) -> WordScorer:
     settings = saved.settings
     vectors = Vectors.load(saved.folder, mapped=True)
 
-    def trace() -> "Traced":
+    def trace() -> Traced:
         from cloze.models.mvr.network import MVR
 
         return MVR(settings, vectors).trace(scoring(settings))

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 class PretrainedInput(Input):
     name: str
 
-    def describe(self, store: "Store") -> dict[str, Any]:
+    def describe(self, store: Store) -> dict[str, Any]:
         return {"digest": hub.revision(self.name)}
 
-    def is_present(self, store: "Store") -> bool:
+    def is_present(self, store: Store) -> bool:
         return not self._absent_members()
 
-    def add_downloads(self, store: "Store", plan: "Plan") -> None:
+    def add_downloads(self, store: Store, plan: Plan) -> None:
         plan.downloads += [f"{name} (from huggingface.co)" for name in self._absent_members()]
 
     def _absent_members(self) -> list[str]:

@@ -56,7 +56,7 @@ def load(saved: SavedModel[StackSettings]) -> Stack:
     features = Features(settings.extras, Vectors.load(saved.folder, mapped=True), indexes, saved.parts)
     widths = storage.read_record(saved.folder / WIDTHS)
 
-    def trace() -> "Traced":
+    def trace() -> Traced:
         from cloze.models.stack import network
 
         return network.trace(settings, widths, features.vectors)

@@ -16,7 +16,7 @@ class Context:
     past             the keys and values of earlier tokens: (2 * layers, earlier tokens, width), or anything empty
     """
 
-    def __init__(self, graph: "Graph", layers: int, width: int) -> None:
+    def __init__(self, graph: Graph, layers: int, width: int) -> None:
         self.positions = graph.input("positions", np.int64)
         self.attention_bias = graph.input("attention_bias", np.float32)
         self._op = graph.op

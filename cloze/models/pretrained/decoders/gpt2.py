@@ -18,7 +18,7 @@ def longest(config: Mapping[str, Any]) -> int:
     return config["n_positions"]
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
+def build(config: Mapping[str, Any], graph: Graph) -> dict[str, str]:
     op = graph.op
     context = Context(graph, config["n_layer"], config["n_embd"])
     prefix = "transformer." if graph.has_weight("transformer.wte.weight") else ""

@@ -22,7 +22,7 @@ def longest(config: Mapping[str, Any]) -> int:
     return min(config["max_position_embeddings"], config.get("sliding_window") or _LONGEST, _LONGEST)
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
+def build(config: Mapping[str, Any], graph: Graph) -> dict[str, str]:
     op = graph.op
     depth = config["num_hidden_layers"]
     heads = config["num_attention_heads"]

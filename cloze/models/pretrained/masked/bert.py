@@ -77,7 +77,7 @@ def _first_position(config: Mapping[str, Any]) -> int:
     return config["pad_token_id"] + 1 if NAMES[config["model_type"]] is _ROBERTA else 0
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
+def build(config: Mapping[str, Any], graph: Graph) -> dict[str, str]:
     op = graph.op
     names = NAMES[config["model_type"]]
     head_count = config.get("n_heads") or config["num_attention_heads"]

@@ -79,7 +79,7 @@ class Encoder(Pretrained):
         return self.embeddings(list(range(0, size, math.ceil(size / _SAMPLED_TOKENS)))).mean(axis=0)
 
     @functools.cached_property
-    def _weights(self) -> "Weights":
+    def _weights(self) -> Weights:
         from cloze.models.pretrained.weights import Weights
 
         return Weights(self.name)

@@ -30,7 +30,7 @@ class Layout:
     """For each blank, the tokens of each option; none for "no word"."""
 
     @classmethod
-    def of(cls, passage: Passage, encode: Callable[[str], list[int]], mask: int) -> "Layout":
+    def of(cls, passage: Passage, encode: Callable[[str], list[int]], mask: int) -> Layout:
         def tokens(text: str) -> Tokens:
             return tuple(encode(SPACE_BEFORE_MARK.sub("", text))) if text.strip() else ()
 
@@ -60,7 +60,7 @@ class Layout:
             layout.ids.append(mask)
         return layout
 
-    def filled(self, choices: Mapping[int, int]) -> "Layout":
+    def filled(self, choices: Mapping[int, int]) -> Layout:
         """The text with these options in these blanks, and only the other blanks left."""
         layout = Layout([], [], [])
         start = 0

@@ -37,7 +37,7 @@ def _is_local(config: Mapping[str, Any], layer: int) -> bool:
     return layer % config["global_attn_every_n_layers"] > 0
 
 
-def build(config: Mapping[str, Any], graph: "Graph") -> dict[str, str]:
+def build(config: Mapping[str, Any], graph: Graph) -> dict[str, str]:
     from cloze.models.pretrained.graph import rotary_frequencies
 
     op = graph.op

@@ -40,7 +40,7 @@ class Option:
     chain: float = 0.0
     """The log-probability of the first `read` tokens, by the chain rule, with a mask for each token."""
     read: int = 0
-    second: "Option | None" = None
+    second: Option | None = None
     """What a second model has said of it."""
 
     @property

@@ -37,7 +37,8 @@ class MaskedLanguageModel:
     def judge(self, passages: Sequence[Passage]) -> list[Judgement]:
         judgements: list[Judgement] = []
         for questions in self._read_in_groups(passages):
-            judgements += map(Judgement, map(_probabilities, questions), fits.of_options(self.model, questions))
+            probabilities = map(_probabilities, questions)
+            judgements += map(Judgement, probabilities, fits.of_options(self.model, questions), strict=True)
         return judgements
 
     def evidence(self, passages: Sequence[Passage]) -> Evidence:
