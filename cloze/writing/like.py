@@ -1,7 +1,6 @@
 """A style learnt from past papers: Eq 6 for the blanks, and Eq 7's table, ranked in context, for the wrong options."""
 
 import dataclasses
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -19,50 +18,21 @@ from cloze.writing import keyed, past_papers, wrong_options
 from cloze.writing.lexicon import Lexicon
 from cloze.writing.past_papers import PastPapers
 from cloze.writing.predictions import Predictor, predictors_of
+from cloze.writing.ranker import Ranker
 from cloze.writing.site import Site
 from cloze.writing.style import DefaultStyle
 from cloze.writing.wrong_options import DIFFICULTIES, Difficulty
 
-RANKER_QUESTIONS = 2000
+RANKER_QUESTIONS = 6000
 """The ranker learns from this many, which the model has to read. The tables count every question."""
 FEWEST_RANKER_QUESTIONS = 500
 """With fewer, the tables only add to the default scores."""
 
-_VERSION = 1
+_VERSION = 2
 _GAMMA = 0.1  # at the paper's 0.5, Eq 6 gives most words a probability of 1, and so cannot rank them
 _HALF_TRUSTED_AT = 2000  # questions: Eq 6 then counts as much as the default
 _SHORTLIST = 80
-_FOLDS = 5
-_HIDDEN_UNITS = 32
-_NETWORKS = 3
-
-
-@dataclasses.dataclass(frozen=True)
-class Ranker:
-    """A network with one hidden layer. It gives the log-odds that a teacher offers a word."""
-
-    hidden_weights: np.ndarray
-    hidden_biases: np.ndarray
-    output_weights: np.ndarray
-
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        return np.maximum(0, features @ self.hidden_weights + self.hidden_biases) @ self.output_weights
-
-    @classmethod
-    def fit(cls, features: np.ndarray, offered: np.ndarray) -> Self:
-        """The mean of a few networks, which is itself a wider network."""
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.neural_network import MLPClassifier
-
-        means, scales = features.mean(axis=0), features.std(axis=0).clip(min=1e-3)
-        settings = {"alpha": 0.01, "batch_size": 1000, "learning_rate_init": 0.004, "max_iter": 10}
-        networks = [MLPClassifier((_HIDDEN_UNITS,), random_state=seed, **settings) for seed in range(_NETWORKS)]
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for network in networks:
-                network.fit((features - means) / scales, offered)
-        weights = np.hstack([network.coefs_[0] for network in networks]) / scales[:, None]
-        biases = np.hstack([network.intercepts_[0] for network in networks]) - means @ weights
-        return cls(weights, biases, np.vstack([network.coefs_[1] for network in networks])[:, 0] / _NETWORKS)
+_FOLDS = 10
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -147,9 +117,9 @@ def _read(path: Path) -> list[Passage]:
 
 
 def examples(passages: Sequence[Passage], papers: PastPapers, predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
-    """The features of shortlisted words, and whether the teacher offered each. No passage is in its own tables."""
+    """The features of each shortlist, and which of its words the teacher offered. No passage is in its own tables."""
     if len(papers.options) < FEWEST_RANKER_QUESTIONS:
-        return np.zeros((0, 0)), np.zeros(0, bool)
+        return np.zeros((0, 0, 0)), np.zeros((0, 0), bool)
     order = np.random.default_rng(0).permutation(len(passages))
     sample = order[: 1 + np.searchsorted(np.cumsum([len(passages[at].blanks) for at in order]), RANKER_QUESTIONS)]
     features, offered = [], []
@@ -162,7 +132,7 @@ def examples(passages: Sequence[Passage], papers: PastPapers, predictor: Predict
                     features.append(rows)
                     offered.append(predictor.lexicon.mask(wrong)[shortlist])
                 bar.update()
-    return np.concatenate(features), np.concatenate(offered)
+    return np.stack(features), np.stack(offered)
 
 
 def _has_key(passage: Passage) -> bool:
@@ -192,4 +162,8 @@ def _shortlisted(site: Site, papers: PastPapers) -> tuple[np.ndarray, np.ndarray
     columns += [site.similarities[rows], lexicon.rarities[rows], lexicon.levels[rows], site.level, site.form is None]
     columns += [np.abs(lexicon.lengths[rows] - len(site.word.text)), np.log1p(evidence["beside the key"].sum())]
     columns += [[word[0] == site.word.lower[0] for word in lexicon.words[rows]], past_papers.text_level(site.text)]
+    expected_vector = site.votes @ lexicon.vectors
+    columns += [np.log1p(site.ranks[rows]), lexicon.vectors[rows] @ expected_vector / np.linalg.norm(expected_vector)]
+    columns += [[word[-2:] == site.word.lower[-2:] for word in lexicon.words[rows]]]
+    columns += [lexicon.rarities.max() if site.row is None else lexicon.rarities[site.row]]
     return scores, rows, np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)

@@ -105,6 +105,7 @@ class PastPapers:
             "wrong in very like places": _sum_of_rows(same_key * likeness**3, self._wrong),
             "wrong for any key there": _sum_of_rows((likeness > _ALIKE_FROM) * likeness**3, self._wrong),
             "ever wrong": self._times_wrong,
+            "ever the key": self._times_the_key,
         }
 
     @functools.cached_property
@@ -124,6 +125,10 @@ class PastPapers:
     @functools.cached_property
     def _times_wrong(self) -> np.ndarray:
         return self._wrong.sum(axis=0)
+
+    @functools.cached_property
+    def _times_the_key(self) -> np.ndarray:
+        return _offers(self.options[:, :1], len(self.lexicon)).sum(axis=0)
 
     @functools.cached_property
     def _lemmas(self) -> np.ndarray:

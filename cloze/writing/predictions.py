@@ -21,7 +21,7 @@ from cloze.writing.story import Word
 NEARBY_TOKENS = 3
 """On each side of a blank: what a pupil sees who does not follow the text."""
 
-_WORDS_FOR_EACH_MASK = 9
+_WORDS_FOR_EACH_MASK = 7
 _NEARBY_CHARACTERS = 80
 _RARITY_CREDIT = 0.5  # a rare word is improbable even where it fits
 

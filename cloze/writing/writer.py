@@ -22,7 +22,7 @@ from cloze.writing.wrong_options import DIFFICULTIES
 WORDS_FOR_EACH_BLANK = 20
 USUAL_BLANKS = 20
 
-_SURVEYED_FOR_EACH_BLANK = 9
+_SURVEYED_FOR_EACH_BLANK = 7
 _WORDS_FOR_EACH_LISTED_BLANK = 10
 _REFILLS = 2
 _UNCHECKED = 0.5  # about the quality that an item loses to the second model

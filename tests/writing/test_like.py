@@ -8,6 +8,7 @@ from cloze.exams.canonical import as_text
 from cloze.exams.exam import Exam
 from cloze.passage import Blank, Passage
 from cloze.writing import Request, keyed, like, past_papers
+from cloze.writing.ranker import Ranker
 
 
 def paper(story, answer=0):
@@ -73,3 +74,13 @@ def test_the_measures_of_a_ranking():
     assert scores(["a", "x", "b", "c"], {"a", "b", "c"}) == pytest.approx((1, 2 / 3, 1))
     assert scores(["x", "y", "z", "c"], {"a", "b", "c"}) == (0, 0, 0.25)
     assert scores([*"xxxxxxxxxx", "a"], {"a"}) == scores([], {"a"}) == (0, 0, 0)
+
+
+def test_the_ranker_compares_the_words_of_one_shortlist_whatever_their_scale():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(400, 10, 3))
+    offered = np.eye(10, dtype=bool)[np.abs(features[..., 0]).argmax(axis=1)]
+    features = features * [1000, 1, 0] + 50
+    ranker = Ranker.fit(features[:300], offered[:300])
+    assert np.mean(ranker(features[300:]).argmax(axis=1) == offered[300:].argmax(axis=1)) > 0.8
+    np.testing.assert_allclose(Ranker.fit(features[:300], offered[:300])(features), ranker(features), atol=1e-4)
