@@ -20,11 +20,12 @@ def test_each_flagfile_parses(path):
     assert from_arguments(f"--flagfile={path}").name == path.stem
 
 
-def test_the_papers_tables_default_to_its_method():
+def test_the_papers_tables_follow_its_method_unless_a_rows_name_says_otherwise():
     for name in ("table4", "table5", "figure2"):
-        flagfile = f"--flagfile=experiments/{name}.flags"
-        assert set(values("window", flagfile)) - {None} == {80}
-        assert set(values("blanks_per_window", flagfile)) - {None} == {1}
+        rows = from_arguments(f"--flagfile=experiments/{name}.flags").rows
+        faithful = [row.settings.all_values() for row in rows if "fast recipe" not in row.name]
+        assert {settings.get("window") for settings in faithful} - {None} == {80}
+        assert {settings.get("blanks_per_window") for settings in faithful} - {None} == {1}
     assert set(values("ngram_words", "--flagfile=experiments/table4.flags")) - {None} == {0}
 
 
