@@ -59,7 +59,7 @@ def quality(proposal: Proposal, style: Style, difficulty: Difficulty) -> float:
     site = proposal.site
     worth = style.worth(site.word.lower, site.lexicon) if site.row is not None else 0
     lead_nearby = float(np.nanmin([*site.nearby.margins[proposal.wrong], 8]))
-    temptation = -np.clip(lead_nearby, 0, 8) * difficulty.nearby_weight / 2
+    temptation = -np.clip(lead_nearby, 0, 8) * difficulty.nearby_weight
     is_related = 0.3 if proposal.tests == GRAMMAR else site.similarities[proposal.wrong].clip(max=0.3).mean()
     level = difficulty.key_level_weight * min(site.level, 4)
     return float(worth + max(site.in_text.key, -3) + temptation + 6 * is_related + level)
