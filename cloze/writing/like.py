@@ -162,8 +162,7 @@ def _shortlisted(site: Site, papers: PastPapers) -> tuple[np.ndarray, np.ndarray
     columns += [site.similarities[rows], lexicon.rarities[rows], lexicon.levels[rows], site.level, site.form is None]
     columns += [np.abs(lexicon.lengths[rows] - len(site.word.text)), np.log1p(evidence["beside the key"].sum())]
     columns += [[word[0] == site.word.lower[0] for word in lexicon.words[rows]], past_papers.text_level(site.text)]
-    expected_vector = site.votes @ lexicon.vectors
-    columns += [np.log1p(site.ranks[rows]), lexicon.vectors[rows] @ expected_vector / np.linalg.norm(expected_vector)]
+    columns += [np.log1p(site.ranks[rows]), lexicon.vectors[rows] @ site.expected_vector]
     columns += [[word[-2:] == site.word.lower[-2:] for word in lexicon.words[rows]]]
     columns += [lexicon.rarities.max() if site.row is None else lexicon.rarities[site.row]]
     return scores, rows, np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)

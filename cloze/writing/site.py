@@ -67,6 +67,13 @@ class Site:
         return votes / votes.sum()
 
     @functools.cached_property
+    def expected_vector(self) -> np.ndarray:
+        """The mean vector of those words, scaled to a length of 1."""
+        voters = np.flatnonzero(self.votes)
+        vector = self.votes[voters] @ self.lexicon.vectors[voters]
+        return vector / np.linalg.norm(vector)
+
+    @functools.cached_property
     def _form_votes(self) -> np.ndarray:
         voters = np.flatnonzero(self.votes * ~self.lexicon.function_words)
         return self.votes[voters] @ np.maximum(self.lexicon.usual_forms[voters], 0.3 * self.lexicon.forms[voters])
@@ -122,7 +129,7 @@ class Site:
     def similarities(self) -> np.ndarray:
         """To the key. For a key that is not in the lexicon, to the words that the model expects in its place."""
         vectors = self.lexicon.vectors
-        vector = self.votes @ vectors if self.row is None else vectors[self.row]
+        vector = self.expected_vector if self.row is None else vectors[self.row]
         return vectors @ (vector / np.linalg.norm(vector))
 
     @functools.cached_property
