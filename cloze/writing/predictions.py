@@ -44,7 +44,11 @@ class Predictor:
 
     def together(self, text: str, words: Sequence[Word]) -> list[Prediction]:
         """With all of these words blanked, as a pupil meets them. They are in the order of the text."""
-        return self._predict([words], [self._layout(text, words)]) if words else []
+        if not words:
+            return []
+        layout = self._layout(text, words)
+        result = self.encoder.predict_and_keep(layout.ids, layout.places)
+        return self._predictions(words, layout, result.log_probabilities)
 
     def apart(self, text: str, words: Sequence[Word]) -> list[Prediction]:
         """With few others blanked. Each pass takes words that are spread over the text."""
@@ -60,11 +64,14 @@ class Predictor:
 
     def _predict(self, groups: Sequence[Sequence[Word]], layouts: Sequence[Layout]) -> list[Prediction]:
         results = self.encoder.predict_many([Query(layout.ids, layout.places) for layout in layouts])
-        return [
-            self._prediction(word, options[0], row)
-            for group, layout, result in zip(groups, layouts, results, strict=True)
-            for word, options, row in zip(group, layout.options, result.log_probabilities, strict=True)
-        ]
+        predictions = []
+        for group, layout, result in zip(groups, layouts, results, strict=True):
+            predictions += self._predictions(group, layout, result.log_probabilities)
+        return predictions
+
+    def _predictions(self, words: Sequence[Word], layout: Layout, rows: np.ndarray) -> list[Prediction]:
+        blanks = zip(words, layout.options, rows, strict=True)
+        return [self._prediction(word, options[0], row) for word, options, row in blanks]
 
     def _fragment(self, text: str, word: Word) -> Layout:
         start = max(0, word.start - _NEARBY_CHARACTERS)

@@ -40,9 +40,9 @@ class Reciter:
         return np.array([np.random.default_rng(token).normal(size=256) for token in tokens])
 
     def predict_many(self, queries):
-        return [self._predict(np.array(query.ids), query.places) for query in queries]
+        return [self.predict_and_keep(query.ids, query.places) for query in queries]
 
-    def _predict(self, ids, places):
+    def predict_and_keep(self, ids, places):
         windows = np.lib.stride_tricks.sliding_window_view(self.story, min(len(ids), len(self.story)))
         start = (windows == ids[: windows.shape[1]]).sum(axis=1).argmax()
         rows = []

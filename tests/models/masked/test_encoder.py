@@ -86,6 +86,22 @@ def test_a_prediction_is_the_same_alone_and_in_a_batch(tiny_model, name):
         np.testing.assert_array_equal(together.log_probabilities, model.predict(*query[:2]).log_probabilities)
 
 
+def test_a_kept_text_needs_no_second_pass_and_gives_the_same_prediction(roberta, monkeypatch):
+    model = Encoder(roberta.name)
+    query = Query([5, 6, 7, 8], [1, 3], [9, 4])
+    (fresh,) = model.predict_many([query])
+    model.predict_and_keep(query.ids, query.places)
+    passes = []
+    run = model.run
+    monkeypatch.setattr(model, "run", lambda inputs: passes.append(inputs) or run(inputs))
+    (kept,) = model.predict_many([query])
+    np.testing.assert_array_equal(kept.log_probabilities, fresh.log_probabilities)
+    assert not passes
+    model.predict_many([query._replace(places=[1])])
+    model.predict_many([query._replace(ids=[5, 6, 7, 9])])
+    assert len(passes) == 2
+
+
 def test_an_edited_model_has_a_new_revision_and_is_prepared_again(roberta):
     steps = []
     before = hub.revision(roberta.name)

@@ -24,6 +24,7 @@ _SPECIAL_TOKENS = (("<s>", "</s>", "<mask>"), ("[CLS]", "[SEP]", "[MASK]"))
 _MARGIN = 64  # tokens of context on each side of a part of a long text
 _BATCH_TOKENS = 512
 _SAMPLED_TOKENS = 200
+_KEPT_TEXTS = 3
 
 
 class Query(NamedTuple):
@@ -40,6 +41,10 @@ class Prediction(NamedTuple):
     states: np.ndarray
     """(places, width)"""
 
+    def of_tokens(self, tokens: Sequence[int] | None) -> Prediction:
+        """From one for the whole vocabulary."""
+        return self if tokens is None else Prediction(self.log_probabilities[:, tokens], self.states)
+
 
 class Encoder(Pretrained):
     def __init__(self, name: str, cache_dir: Path | None = None) -> None:
@@ -52,6 +57,7 @@ class Encoder(Pretrained):
         self.start, self.end, self.mask = self._special_tokens()
         self._bare_the = super().encode("the")
         self.the = super().encode(" the")[0]
+        self._kept: collections.deque[tuple[Query, Prediction]] = collections.deque(maxlen=_KEPT_TEXTS)
 
     def _special_tokens(self) -> list[int]:
         for names in _SPECIAL_TOKENS:
@@ -87,12 +93,22 @@ class Encoder(Pretrained):
     def predict(self, ids: Sequence[int], places: Sequence[int]) -> Prediction:
         return self.predict_many([Query(ids, places)])[0]
 
+    def predict_and_keep(self, ids: Sequence[int], places: Sequence[int]) -> Prediction:
+        """For a text that will be asked about again, as a draft is. The last few then need no pass."""
+        prediction = self.predict(ids, places)
+        self._kept.append((Query(ids, places), prediction))
+        return prediction
+
     def predict_many(self, queries: Sequence[Query]) -> list[Prediction]:
         """A text of over `longest` tokens is read in overlapping parts.
 
         Texts of one length share a pass. As nothing is padded, and each token is quantised by itself, no prediction
         depends on the other texts.
         """
+        texts_asked = [Query(query.ids, query.places) for query in queries]
+        for text, prediction in self._kept.copy():
+            if texts_asked == [text]:
+                return [prediction.of_tokens(queries[0].tokens)]
         parts_of_queries = [list(self._parts(query)) for query in queries]
         parts = [part for query_parts in parts_of_queries for part in query_parts]
         batches = _batches(parts)
@@ -123,10 +139,8 @@ class Encoder(Pretrained):
         end = 0
         for query in queries:
             start, end = end, end + len(query.places)
-            rows = log_probabilities[0, start:end]
-            predictions.append(
-                Prediction(rows if query.tokens is None else rows[:, query.tokens], states[0, start:end])
-            )
+            whole = Prediction(log_probabilities[0, start:end], states[0, start:end])
+            predictions.append(whole.of_tokens(query.tokens))
         return predictions
 
 
