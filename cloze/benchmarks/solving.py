@@ -1,4 +1,4 @@
-"""The default model beside transformers' roberta-large, over whole passages of CLOTH's test split."""
+"""The default model, and its first member, beside transformers' roberta-large, over CLOTH's test passages."""
 
 import collections
 import contextlib
@@ -18,6 +18,7 @@ from cloze.passage import Passage, blanks_of
 Answerer = Callable[[Sequence[Passage]], Any]
 
 _PEER_MODEL = "FacebookAI/roberta-large"
+_OURS = {"The default model": solver.DEFAULT_MODEL, "roberta-large alone": _PEER_MODEL}
 _PEER_SCRIPT = Path(__file__).parents[2] / "scripts" / "transformers_peer.py"
 _PASSAGE_STEP = 10
 _TURNS = 2
@@ -25,20 +26,21 @@ _WARM_UP_PASSAGES = 3
 
 
 def measure(setup: Setup) -> list[Figure]:
-    """Both sides answer the same passages, in turns, and each passage once. Loading is not timed."""
+    """All sides answer the same passages, in turns, and each passage once. Loading is not timed."""
     passages = read_questions(setup.catalog.require("cloth"), "test")
     warm_up = passages[1 : 1 + _WARM_UP_PASSAGES]
     timed = passages[::_PASSAGE_STEP]
     turns = [timed[first::_TURNS] for first in range(_TURNS)]
-    model = solver.load(cache_dir=setup.catalog.cache_dir)
-    model.solve(warm_up)
-    sides: dict[str, Answerer] = {"ours": model.solve}
-    name = "The default model"
+    sides: dict[str, Answerer] = {}
+    for name, model in _OURS.items():
+        sides[name] = solver.load(model, cache_dir=setup.catalog.cache_dir).solve
+        sides[name](warm_up)
+    beside = ""
     with contextlib.ExitStack() as stack:
         if setup.peer_python:
             sides["peer"] = stack.enter_context(_peer(setup.peer_python))
             precision = sides["peer"](warm_up)
-            name += f", beside transformers' roberta-large in {precision}"
+            beside = f", beside transformers' roberta-large in {precision}"
         seconds: dict[str, float] = collections.defaultdict(float)
         for turn in turns:
             for side, answer in sides.items():
@@ -46,7 +48,7 @@ def measure(setup: Setup) -> list[Figure]:
                 answer(turn)
                 seconds[side] += time.perf_counter() - start
     rates = {side: len(blanks_of(timed)) / total for side, total in seconds.items()}
-    return [Figure(name, rates["ours"], "questions/s", rates.get("peer"))]
+    return [Figure(name + beside, rates[name], "questions/s", rates.get("peer")) for name in _OURS]
 
 
 @contextlib.contextmanager
