@@ -36,7 +36,7 @@ class CountingBatcher(Batcher):
 
 
 class Batches:
-    """The questions in order, as full batches: the last question fills up the last one."""
+    """The questions in order."""
 
     def __init__(self, questions: Questions, window: int, vocabulary: Vocabulary, index: NgramIndex | None) -> None:
         self.questions = questions
@@ -51,8 +51,8 @@ class Batches:
         return math.ceil(len(self.questions.answers) / BATCH)
 
     def __getitem__(self, number: int) -> tuple[Examples, dict[str, np.ndarray]]:
-        last_question = len(self.questions.answers) - 1
-        chosen = np.minimum(number * BATCH + np.arange(BATCH), last_question)[:, None]
+        end = min((number + 1) * BATCH, len(self.questions.answers))
+        chosen = np.arange(number * BATCH, end)[:, None]
         windows, positions = self._sites.cut(chosen, self._window)
         examples = Examples(windows, positions, self.questions.options[chosen], self.questions.answers[chosen])
         return examples, self._batcher.inputs(examples)

@@ -52,7 +52,7 @@ class MPNet:
 
         by_batch = side_by_side("Answering", score_batch, range(len(batches)), "batches")
         rows = (row for batch in by_batch for row in batch)
-        return [row[: len(blank.options)] for blank, row in zip(blanks, rows, strict=False)]
+        return [row[: len(blank.options)] for blank, row in zip(blanks, rows, strict=True)]
 
     def explain(self, passages: Sequence[Passage]) -> list[Explanation]:
         network = self.network
