@@ -47,14 +47,15 @@ def add_runs(paragraph, text):
 
 
 class Typesetter:
-    def __init__(self, column_count):
+    def __init__(self, column_count, margin):
         if "Sans" not in pdfmetrics.getRegisteredFontNames():
             pdfmetrics.registerFont(TTFont("Sans", Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")))
             pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
         self.file = io.BytesIO()
         self.canvas = Canvas(self.file, pagesize=A4)
         self.column_count = column_count
-        self.width = (A4[0] - 2 * MARGIN - GUTTER * (column_count - 1)) / column_count
+        self.margin = margin
+        self.width = (A4[0] - 2 * margin - GUTTER * (column_count - 1)) / column_count
         self.column = 0
         self.x = 0
         self.y = A4[1] - 100
@@ -81,7 +82,7 @@ class Typesetter:
         width = 32 if is_blank else pdfmetrics.stringWidth(word, font, SIZE)
         if self.x + width > self.width and not re.fullmatch(r"\W{1,2}", word):
             self.next_line()
-        left = MARGIN + self.column * (self.width + GUTTER) + self.x
+        left = self.margin + self.column * (self.width + GUTTER) + self.x
         if self.is_highlighting:
             self.canvas.setFillColorRGB(1, 1, 0)
             self.canvas.rect(left, self.y - 2, width, SIZE + 2, stroke=0, fill=1)
@@ -110,8 +111,8 @@ class Typesetter:
         self.canvas.showPage()
 
 
-def pdf_file(lines, column_count=1):
-    typesetter = Typesetter(column_count)
+def pdf_file(lines, column_count=1, margin=MARGIN):
+    typesetter = Typesetter(column_count, margin)
     for line in lines:
         typesetter.add_line(line)
     typesetter.end_page()

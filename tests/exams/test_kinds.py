@@ -318,3 +318,19 @@ def test_an_excerpt_is_read_whole(name, expected):
 
 def test_a_markdown_heading_may_have_a_no_break_space():
     assert shown(exam_from_text(f"###\xa0{ONE}### {TWO}")) == PLAIN
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("4. It ____ in\n2013.\nA. opened  B. opens\n", "It [4: opened|opens] in 2013."),
+        ("4. She ____ when she was\n15.\nA. left  B. leaves\n", "She [4: left|leaves] when she was 15."),
+        ("A short quiz\n5.\nHe ____ tea.\nA. drank  B. drunk\n", "He [5: drank|drunk] tea."),
+        ("1. ____ it rained.\nA. However    B.\nBecause    C. If\nD. So\n", "[1: However|Because|If|So] it rained."),
+        ("1. Go to ____.\nA. Rome    B. New\nYork    C. Oslo\nD. Bern\n", "Go to [1: Rome|New York|Oslo|Bern]."),
+        ("Choose the best option for each of the blanks from\n1 to 2.\n" + STORY, STORY_READ),
+        ("Choose the best option for each of the blanks from 1 to\n2.\n" + STORY, STORY_READ),
+    ],
+)
+def test_a_line_may_wrap_anywhere(text, expected):
+    assert shown(exam_from_text(text)) == expected

@@ -12,6 +12,7 @@ from cloze.exams.characters import EAST_ASIAN
 from cloze.exams.read import exam_from_bytes, exam_from_text, read_exam, text_of
 
 PAPERS = sorted(Path(__file__).with_name("papers").glob("*.txt"))
+PDF_FORMS = {"pdf": (1, 50), "two columns": (2, 50), "narrow columns": (2, 90)}  # columns, and the margin
 
 
 def has_chinese_font(as_pdf):
@@ -33,7 +34,7 @@ def test_a_paper_as_text(path):
     assert contents(exam_from_text(expected)) == contents(read_exam(path))
 
 
-@pytest.mark.parametrize("form", ["docx", "pdf", "two columns"])
+@pytest.mark.parametrize("form", ["docx", *PDF_FORMS])
 @pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
 def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf):
     text = path.read_text(encoding="utf-8")
@@ -42,7 +43,7 @@ def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf
     if form != "docx" and re.search(f"[{EAST_ASIAN}]", text) and not has_chinese_font(as_pdf):
         pytest.skip("PDFium finds no font for the Chinese text that the PDF does not embed")
     lines = text.splitlines()
-    content = as_docx(lines, options_in_tables=True) if form == "docx" else as_pdf(lines, 1 + (form == "two columns"))
+    content = as_docx(lines, options_in_tables=True) if form == "docx" else as_pdf(lines, *PDF_FORMS[form])
     assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
 
 

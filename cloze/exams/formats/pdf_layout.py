@@ -16,8 +16,10 @@ from cloze.exams.paper import furniture
 
 THICKEST_RULE = 2.5  # points
 _SHORTEST_BLANK = 12
+_LONGEST_LONE_BLANK = 100
 _MARGIN = 0.1  # of the page's height, at the top and at the bottom
 _WIDEST_MARGIN = 72
+_OPEN_PROSE = re.compile(r"[a-z][,.]? [a-z].*[A-Za-z,]$")
 _BEGINS_LINE = re.compile(r"\W*(?:\d|[A-Oa-h][.)]|[A-H]\b|Question|Câu|Answer)")
 
 
@@ -26,7 +28,7 @@ def lines_of(pages: Sequence[Page]) -> Iterator[Line]:
     running_heads = _running_heads(pages, page_rows)
     for number, (page, rows) in enumerate(zip(pages, page_rows, strict=True), 1):
         rows = [row for row in rows if id(row) not in running_heads]
-        _apply_shapes(rows, page)
+        rows = _with_shapes(rows, page)
         left_margin = min((row[0].left for row in rows), default=0) - page.box.left
         for column in columns(rows, page.box.right - min(left_margin, _WIDEST_MARGIN)):
             yield from _column_lines(column, f"page {number}")
@@ -54,22 +56,44 @@ def _could_be_running_head(text: str) -> bool:
     return furniture.could_be_running_head(without_page_number) and bool(re.search(r"[^\W\d]{2}", text))
 
 
-def _apply_shapes(rows: Sequence[Row], page: Page) -> None:
+def _with_shapes(rows: list[Row], page: Page) -> list[Row]:
     """A rule under words underlines them. One in a gap is a blank, unless it is the edge of a box or a cell."""
     middles = [statistics.median(word.middle for word in row) for row in rows]
     uprights = [shape for shape in page.shapes if shape.right - shape.left < THICKEST_RULE < shape.bottom - shape.top]
     uprights.sort()
+    lone_blanks = []
     for rule in _joined_rules(page.shapes):
         index = bisect.bisect(middles, rule.top)
         candidates = [row for row in rows[max(0, index - 2) : index] if _is_on_baseline(rule, row)]
         if candidates and not _touches(rule, uprights):
             nearest = min(candidates, key=lambda row: min(_distance(rule, word) for word in row))
             _apply_rule(rule, nearest)
+        elif (word := _start_of_open_line(rule, rows[max(0, index - 3) : index])) and not _touches(rule, uprights):
+            bottom = rule.top + word.height / 8
+            lone_blanks.append(Word("____", rule.left, bottom - word.height, rule.right, bottom))
     for patch in page.highlights:
         for row in rows[bisect.bisect(middles, patch.top) : bisect.bisect(middles, patch.bottom)][:3]:
             for word in row:
                 if patch.left < (word.left + word.right) / 2 < patch.right:
                     word.style |= lines.HIGHLIGHTED
+    return rows_of([*itertools.chain(*rows), *lone_blanks]) if lone_blanks else rows
+
+
+def _start_of_open_line(rule: Box, rows: Sequence[Row]) -> Word | None:
+    """A blank with no word beside it is one line below an unfinished sentence. This is that line's first word."""
+    for row in rows:
+        first, *others = [word for word in row if word.left > rule.left - 3] or row
+        is_above = abs(first.left - rule.left) < 3 and 0.5 < (rule.top - first.bottom) / first.height < 1.6
+        is_short = _SHORTEST_BLANK <= rule.right - rule.left <= _LONGEST_LONE_BLANK
+        if is_above and is_short:
+            in_column = [first]
+            for word in others:
+                if word.left - in_column[-1].right > word.height:
+                    break
+                in_column.append(word)
+            if len(in_column) > 3 and _OPEN_PROSE.search(text_of(in_column)):
+                return first
+    return None
 
 
 def _joined_rules(shapes: Sequence[Box]) -> list[Box]:

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 from cloze.exams import blanks, directions, prose
 from cloze.exams.characters import is_foreign, one_line
-from cloze.exams.lines import Line
+from cloze.exams.lines import Line, joined
 from cloze.exams.paper import furniture, keys, lists, numbering, options, rubrics, side_by_side
 from cloze.exams.paper.rows import UNNUMBERED_LEAD, Kind, Lead, Row, next_row, own_options, row_of
 
 _NAMED_BLANK = re.compile(r"(?i:blank|gap|space)(?: (?i:no\.?|number))? ?[(\[#]?(\d{1,4})\b|^\W*(\d{1,4})\W*$")
+_YEARS = range(1000, 2101)
 _OPENS_SENTENCE = re.compile(r"""[A-Z"“‘'—–_(\[-]|\.{3}""")
 
 
 def labelled(lines: Sequence[Line]) -> list[Row]:
     rows = rows_with_options(lines)
     keys.label(rows)
+    rows = _with_wrapped_numbers_joined(rows)
     rows = _with_numbers_on_options([row for row in rows if not options.is_only_labels(row)])
     rows = list(rubrics.directions_on_own_row(rows))
     rubrics.label(rows)
@@ -37,6 +39,33 @@ def rows_with_options(lines: Sequence[Line]) -> list[Row]:
     rows = keys.without_empty_prompts(rows)
     keys.label_plain_keys(rows)
     return lists.label(options.label(rows))
+
+
+def _with_wrapped_numbers_joined(rows: Sequence[Row]) -> list[Row]:
+    """A sentence that ends in a number may leave it on a line of its own, where it looks like a question's."""
+    kept: list[Row] = []
+    stem_number = None
+    for row in rows:
+        if kept and _finishes_sentence(row, kept[-1], stem_number):
+            above = kept.pop()
+            kept.append(row_of(joined([above.line, row.line], " ", above.place)))
+            continue
+        kept.append(row)
+        if row.kind is not Kind.TEXT:
+            stem_number = None
+        elif row.lead and row.lead.is_marked:
+            stem_number = row.number
+    return kept
+
+
+def _finishes_sentence(row: Row, above: Row, stem_number: int | None) -> bool:
+    if row.number is None or row.kind is Kind.KEY or row.text.strip() != f"{row.number}.":
+        return False
+    if above.kind is not Kind.TEXT or not above.text.rstrip()[-1].islower():
+        return False
+    if stem_number is None:
+        return row.number in _YEARS or rubrics.ends_open(above.text)
+    return row.number not in (1, stem_number, stem_number + 1)
 
 
 def _is_translation(row: Row) -> bool:
@@ -117,9 +146,8 @@ def _is_stem(row: Row, text_above: str, last_number: int) -> bool:
     is_first = row.number == 1 and row.body[:1].isupper()
     if is_next or is_first or not text_above:
         return True
-    is_year = 1000 <= row.lead.number <= 2100
     is_after_end = prose.ends_sentence(text_above) or rubrics.is_title(text_above) or blanks.has_blank(text_above[-12:])
-    return is_after_end and not is_year
+    return is_after_end and row.lead.number not in _YEARS
 
 
 def _is_set_off(rows: Sequence[Row], index: int, text_above: str) -> bool:

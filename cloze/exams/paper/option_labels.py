@@ -172,10 +172,7 @@ class LabelReader:
                 label = skipped if skipped and skipped["close"] == self.first["close"] else None
             if row.kind is not Kind.TEXT or RULE.search(row.text) or self._begins_part(row, label):
                 return False
-            if not label and not row.lead and row.text.lstrip()[0].islower():
-                label = label_pattern("spaced" if self.first["close"] else "wide", expected).search(
-                    row.text, 0, LONGEST_OPTION
-                )
+            label = label or self._label_after_wrapped_words(row, expected)
             if label:
                 self.pieces[-1].wrapped += [*wrapped, row.text[: label.start()]]
                 self.index = index
@@ -185,6 +182,18 @@ class LabelReader:
                 return False
             wrapped.append(row.text)
         return False
+
+    def _label_after_wrapped_words(self, row: Row, expected: str) -> re.Match[str] | None:
+        """The next label, in a line that begins with the rest of an option."""
+        form = "spaced" if self.first["close"] else "wide"
+        label = label_pattern(form, expected).search(row.text, 0, LONGEST_OPTION)
+        if not label or row.lead:
+            return None
+        if row.text.lstrip()[0].islower():
+            return label
+        is_set_off = row.text[: label.start()].endswith("  ") or not self.pieces[-1].text
+        is_same_series = len(self.pieces) > 1 and not self._begins_question(row) and not blanks.has_blank(row.text)
+        return label if is_set_off and is_same_series else None
 
     def _begins_part(self, row: Row, label: re.Match[str] | None) -> bool:
         if label and len(self.pieces) < USUAL_COUNT and self.rows[self.index + 1] is row and len(row.text.split()) < 4:

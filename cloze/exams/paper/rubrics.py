@@ -37,6 +37,8 @@ _FOREIGN_RUBRIC = re.compile(
 )
 _EXAMPLE = re.compile(r"\W*+(?:examples?\b(?: \d)? *+(?::|$)|e\.g\.|例(?:如|题)? *+:)", re.IGNORECASE)
 _ENDS_OPEN = re.compile(r"(?:,|\b(?:the|a|an|of|to|in|on|or|and|for|your|each|from|that|with))\s*$")
+_RANGE_AT_START = re.compile(r"\d+ ?(?:to|and|through|[-–—]) ?\d")
+_LETTERED_PART = re.compile(r"[A-H][.)] ")
 _SCORE_AT_END = re.compile(r"\(\d[^()]{0,20}\)\s*$")
 _QUOTED_MARK = re.compile(r"\(0\)|\( *\)(?=.{0,3}[\u3040-\u30ff])")
 _SPACED_NUMBER = re.compile(r"[a-z,.]  ++\d{1,3}  ++[a-z,.]")
@@ -173,7 +175,8 @@ def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | No
         return Kind.TEXT
 
     strength = directions.strength(text)
-    if previous and previous.kind in RUBRIC and not row.lead:
+    ends_range = bool(_RANGE_AT_START.match(text)) and previous is not None and _runs_on(previous.text, text)
+    if previous and previous.kind in RUBRIC and (not row.lead or ends_range):
         was_directions = directions.strength(previous.text) > 0 or previous.kind is Kind.DIRECTIONS
         is_sentence = was_directions or len(previous.text.split()) > 5
         if is_sentence and is_adjacent and _runs_on(previous.text, text):
@@ -184,18 +187,23 @@ def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | No
         if _has_blank(following.text):
             return Kind.TEXT
         strength = directions.strength(f"{text} {following.text}")
-    is_in_doubt = (is_after_text and is_adjacent) or row.lead is not None
+    is_in_doubt = (is_after_text and is_adjacent and not _LETTERED_PART.match(text)) or row.lead is not None
     return Kind.DIRECTIONS if strength >= 2 + is_in_doubt else Kind.TEXT
+
+
+def ends_open(text: str) -> bool:
+    """Whether a line ends in a word, such as "from", that needs another."""
+    return bool(_ENDS_OPEN.search(text[-12:]))
 
 
 def _runs_on(text: str, following: str) -> bool:
     if prose.ends_sentence(text) or _SCORE_AT_END.search(text[-30:]):
         return False
-    return following.lstrip()[:1].islower() or bool(_ENDS_OPEN.search(text[-12:]))
+    return following.lstrip()[:1].islower() or ends_open(text)
 
 
 def is_title(text: str) -> bool:
     """Whether a line could be a title, to judge by itself alone."""
     text = text.strip()
-    is_open = prose.ends_sentence(text) or bool(_ENDS_OPEN.search(text[-12:]))
+    is_open = prose.ends_sentence(text) or ends_open(text)
     return len(text.split()) <= 10 and not is_open and not text[:1].islower() and not blanks.has_blank(text)
