@@ -63,12 +63,14 @@ def _with_shapes(rows: list[Row], page: Page) -> list[Row]:
     uprights.sort()
     lone_blanks = []
     for rule in _joined_rules(page.shapes):
+        if _touches(rule, uprights):
+            continue
         index = bisect.bisect(middles, rule.top)
         candidates = [row for row in rows[max(0, index - 2) : index] if _is_on_baseline(rule, row)]
-        if candidates and not _touches(rule, uprights):
+        if candidates:
             nearest = min(candidates, key=lambda row: min(_distance(rule, word) for word in row))
             _apply_rule(rule, nearest)
-        elif (word := _start_of_open_line(rule, rows[max(0, index - 3) : index])) and not _touches(rule, uprights):
+        elif word := _start_of_open_line(rule, rows[max(0, index - 3) : index]):
             bottom = rule.top + word.height / 8
             lone_blanks.append(Word("____", rule.left, bottom - word.height, rule.right, bottom))
     for patch in page.highlights:
@@ -81,19 +83,26 @@ def _with_shapes(rows: list[Row], page: Page) -> list[Row]:
 
 def _start_of_open_line(rule: Box, rows: Sequence[Row]) -> Word | None:
     """A blank with no word beside it is one line below an unfinished sentence. This is that line's first word."""
+    if not _SHORTEST_BLANK <= rule.right - rule.left <= _LONGEST_LONE_BLANK:
+        return None
     for row in rows:
-        first, *others = [word for word in row if word.left > rule.left - 3] or row
-        is_above = abs(first.left - rule.left) < 3 and 0.5 < (rule.top - first.bottom) / first.height < 1.6
-        is_short = _SHORTEST_BLANK <= rule.right - rule.left <= _LONGEST_LONE_BLANK
-        if is_above and is_short:
-            in_column = [first]
-            for word in others:
-                if word.left - in_column[-1].right > word.height:
-                    break
-                in_column.append(word)
-            if len(in_column) > 3 and _OPEN_PROSE.search(text_of(in_column)):
-                return first
+        words = [word for word in row if word.left > rule.left - 3]
+        if not words:
+            continue
+        first = words[0]
+        is_above = first.left - rule.left < 3 and 0.5 < (rule.top - first.bottom) / first.height < 1.6
+        line = _before_wide_gap(words)
+        if is_above and len(line) > 3 and _OPEN_PROSE.search(text_of(line)):
+            return first
     return None
+
+
+def _before_wide_gap(row: Row) -> Row:
+    """Its words up to the next column."""
+    for index, gap in enumerate(gaps_of(row), 1):
+        if gap > row[index].height:
+            return row[:index]
+    return row
 
 
 def _joined_rules(shapes: Sequence[Box]) -> list[Box]:

@@ -185,11 +185,11 @@ class LabelReader:
 
     def _label_after_wrapped_words(self, row: Row, expected: str) -> re.Match[str] | None:
         """The next label, in a line that begins with the rest of an option."""
+        if row.lead:
+            return None
         form = "spaced" if self.first["close"] else "wide"
         label = label_pattern(form, expected).search(row.text, 0, LONGEST_OPTION)
-        if not label or row.lead:
-            return None
-        if row.text.lstrip()[0].islower():
+        if not label or row.text.lstrip()[0].islower():
             return label
         is_set_off = row.text[: label.start()].endswith("  ") or not self.pieces[-1].text
         is_same_series = len(self.pieces) > 1 and not self._begins_question(row) and not blanks.has_blank(row.text)

@@ -164,7 +164,8 @@ def _is_foreign_opening(row: Row, previous: Row | None) -> bool:
 def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | None) -> Kind:
     text = row.text.strip()
     is_after_text = previous is not None and previous.kind is Kind.TEXT and not is_title(previous.text)
-    is_mid_sentence = is_after_text and is_adjacent and previous is not None and _runs_on(previous.text, text)
+    goes_on = previous is not None and _runs_on(previous.text, text)
+    is_mid_sentence = is_after_text and is_adjacent and goes_on
     if is_heading(text) and not is_mid_sentence:
         return Kind.HEADING
     if _has_blank(text) or is_mid_sentence:
@@ -175,11 +176,11 @@ def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | No
         return Kind.TEXT
 
     strength = directions.strength(text)
-    ends_range = bool(_RANGE_AT_START.match(text)) and previous is not None and _runs_on(previous.text, text)
+    ends_range = goes_on and bool(_RANGE_AT_START.match(text))
     if previous and previous.kind in RUBRIC and (not row.lead or ends_range):
         was_directions = directions.strength(previous.text) > 0 or previous.kind is Kind.DIRECTIONS
         is_sentence = was_directions or len(previous.text.split()) > 5
-        if is_sentence and is_adjacent and _runs_on(previous.text, text):
+        if is_sentence and is_adjacent and goes_on:
             return Kind.DIRECTIONS
         if was_directions and directions.could_go_on(text, is_adjacent=is_adjacent):
             return Kind.DIRECTIONS

@@ -105,10 +105,8 @@ class Encoder(Pretrained):
         Texts of one length share a pass. As nothing is padded, and each token is quantised by itself, no prediction
         depends on the other texts.
         """
-        texts_asked = [Query(query.ids, query.places) for query in queries]
-        for text, prediction in self._kept.copy():
-            if texts_asked == [text]:
-                return [prediction.of_tokens(queries[0].tokens)]
+        if len(queries) == 1 and (kept := self._kept_prediction(queries[0])):
+            return [kept]
         parts_of_queries = [list(self._parts(query)) for query in queries]
         parts = [part for query_parts in parts_of_queries for part in query_parts]
         batches = _batches(parts)
@@ -119,6 +117,12 @@ class Encoder(Pretrained):
             by_number.update(zip(batch, predictions, strict=True))
         in_order = (by_number.pop(number) for number in range(len(parts)))
         return [_joined([next(in_order) for _ in query_parts]) for query_parts in parts_of_queries]
+
+    def _kept_prediction(self, query: Query) -> Prediction | None:
+        for text, prediction in self._kept.copy():  # another thread may add to it
+            if text == Query(query.ids, query.places):
+                return prediction.of_tokens(query.tokens)
+        return None
 
     def _parts(self, query: Query) -> Iterator[Query]:
         size = len(query.ids)
