@@ -128,3 +128,9 @@ def as_docx():
 @pytest.fixture(scope="session")
 def as_pdf():
     return pdf_file
+
+
+@pytest.fixture
+def large_type(monkeypatch):
+    for name, points in {"SIZE": 12, "PITCH": 16.8, "GUTTER": 20}.items():
+        monkeypatch.setitem(globals(), name, points)

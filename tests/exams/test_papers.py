@@ -47,6 +47,21 @@ def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf
     assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
 
 
+@pytest.mark.parametrize(
+    ("name", "margin"),
+    [
+        pytest.param("act_and_old_sat", 56, id="the last column is one line"),
+        pytest.param("act_and_old_sat", 80, id="the last column is a key beside options"),
+        pytest.param("university_entrance", 80, id="directions in Turkish wrap"),
+        pytest.param("worksheet", 66, id="a key wraps between a number and its word"),
+    ],
+)
+def test_a_paper_reads_the_same_in_columns_of_large_type(name, margin, as_pdf, large_type):
+    path = PAPERS[0].with_stem(name)
+    content = as_pdf(path.read_text(encoding="utf-8").splitlines(), 2, margin)
+    assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
+
+
 def test_the_command_loads_no_model_and_no_library_of_another_format():
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "cloze", "read"], input=PAPERS[0].read_bytes(), capture_output=True

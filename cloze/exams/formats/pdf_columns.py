@@ -11,6 +11,7 @@ from cloze.exams.formats.pdf_page import Row, gaps_of, rows_of, text_of
 
 _DEEPEST_INDENT = 36
 _NARROWEST_COLUMN = 140
+_FEWEST_ROWS_IN_FULL_COLUMN = 10
 _MOST_GUTTERS = 12
 _FIRST_LABEL = re.compile(r"\(?[Aa][.)]|A ")
 _LATER_LABEL = re.compile(r"\W*(?:[B-Ob-h][.)]|[B-H] |[2-5]\b)")
@@ -38,6 +39,23 @@ def columns(rows: Sequence[Row], right_edge: float, depth: int = 0) -> list[Sequ
         blocks += columns(rows_of([word for word in words if word.left >= gutter]), right_edge, depth + 1)
         position = end
     return blocks + columns(rows[position:], right_edge, depth + 1)
+
+
+def columns_as_before(rows: Sequence[Row], blocks_before: Sequence[Sequence[Row]]) -> list[Sequence[Row]]:
+    """A paper's last column may be too short to be known by itself. It starts where the page before had its last."""
+    if len(rows) < _FEWEST_ROWS_IN_FULL_COLUMN or len(blocks_before) < 2:
+        return [rows]
+    gutter = min(row[0].left for row in blocks_before[-1]) - 2
+    splits = [bisect.bisect_left(row, gutter, key=lambda word: word.left) for row in rows]
+    left = [row[:split] for row, split in zip(rows, splits, strict=True) if split]
+    right = [row[split:] for row, split in zip(rows, splits, strict=True) if split < len(row)]
+    if not 0 < 2 * len(right) < len(left) or any(_crosses(row, gutter) for row in rows):
+        return [rows]
+    top = next(index for index, row in enumerate(rows) if splits[index] < len(row))
+    starts_in_corner = top < 2 and right[0][0].left < gutter + _DEEPEST_INDENT
+    if not starts_in_corner or _sign(rows[top], splits[top]) == "goes on":
+        return [rows]
+    return [left, right]
 
 
 def _merit(bands: Sequence[tuple[int, int, int]]) -> tuple[int, int]:

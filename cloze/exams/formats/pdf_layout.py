@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from cloze.exams import lines
 from cloze.exams.characters import WIDE_GAP
-from cloze.exams.formats.pdf_columns import columns
+from cloze.exams.formats.pdf_columns import columns, columns_as_before
 from cloze.exams.formats.pdf_page import Box, Page, Row, Word, gaps_of, rows_of, text_of
 from cloze.exams.lines import Line
 from cloze.exams.paper import furniture
@@ -26,11 +26,15 @@ _BEGINS_LINE = re.compile(r"\W*(?:\d|[A-Oa-h][.)]|[A-H]\b|Question|Câu|Answer)"
 def lines_of(pages: Sequence[Page]) -> Iterator[Line]:
     page_rows = [rows_of(page.words) for page in pages]
     running_heads = _running_heads(pages, page_rows)
+    blocks: list[Sequence[Row]] = []
     for number, (page, rows) in enumerate(zip(pages, page_rows, strict=True), 1):
         rows = [row for row in rows if id(row) not in running_heads]
         rows = _with_shapes(rows, page)
         left_margin = min((row[0].left for row in rows), default=0) - page.box.left
-        for column in columns(rows, page.box.right - min(left_margin, _WIDEST_MARGIN)):
+        right_edge = page.box.right - min(left_margin, _WIDEST_MARGIN)
+        found = columns(rows, right_edge)
+        blocks = columns_as_before(rows, blocks) if len(found) == 1 else found
+        for column in blocks:
             yield from _column_lines(column, f"page {number}")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from cloze.errors import ClozeError
 from cloze.exams import blanks, prose
 from cloze.exams.characters import has_foreign, is_foreign
-from cloze.exams.lines import Line
+from cloze.exams.lines import Line, joined
 from cloze.exams.paper import entries, inline, rubrics
 from cloze.exams.paper.rows import Entry, Kind, Row, following, next_row, row_of
 
@@ -65,6 +65,8 @@ _ANY_HEADING = re.compile(
 _TEST_BANK_FIELDS = re.compile(r" +[A-Z]{3}:.*")
 _LETTER_FIRST = re.compile(r"\W*+(?:(?i:answer|đáp án|答案)\W*+)?[A-O](?![A-Za-z'’])(?! [a-z])")
 _BEGINS_OPTIONS = re.compile(r"\(?[1Aa][.)] ?[a-z].{0,200} \(?[2Bb][.)] ?[a-z]")
+_LAST_TWO_NUMBERS = re.compile(r"\b(\d{1,3})[.)]? ++[a-z]\D* (\d{1,3})[.)]? *$")
+_WRAPPED_ANSWER = re.compile(r" *+[a-z][a-z' -]{0,40}(?:\d.*)?")
 _STEM_WITHIN = 12  # rows
 
 
@@ -279,7 +281,7 @@ class _Key:
 
     def _take(self, index: int) -> bool:
         """Reads a row's answers, and says whether it is known to belong to the key."""
-        row = self.rows[index]
+        row = self._with_wrapped_answer(index)
         try:
             if row.kind is Kind.OPTIONS:
                 if row.options[0].label in ("1", ""):
@@ -297,6 +299,17 @@ class _Key:
         except ClozeError as error:
             self.fault = self.fault or str(error)
             return True
+
+    def _with_wrapped_answer(self, index: int) -> Row:
+        """A line of worded answers may wrap between a number and its word."""
+        row = self.rows[index]
+        numbers = _LAST_TWO_NUMBERS.search(row.text[-80:])
+        below = next_row(self.rows, index)
+        if not numbers or not below or int(numbers[2]) != int(numbers[1]) + 1:
+            return row
+        if row.kind is Kind.OPTIONS or not _WRAPPED_ANSWER.fullmatch(below.text):
+            return row
+        return dataclasses.replace(row_of(joined([row.line, below.line], " ", row.place)), kind=row.kind)
 
     def _take_headed(self, row: Row, index: int) -> bool:
         rest = _after_heading(row.text)

@@ -49,7 +49,8 @@ def label(rows: Sequence[Row]) -> list[Row]:
             index += 1
             continue
         index += 1
-        could_be_list = row.kind is Kind.TEXT and row.lead and not is_only_labels(row)
+        is_numbered_text = row.kind is Kind.TEXT and row.lead
+        could_be_list = is_numbered_text and not is_only_labels(row) and not rubrics.is_heading(row.text)
         options = _listed(row) if could_be_list and not _has_options_below(rows, index - 1) else ()
         if options and not re.search(r"[/|]", row.body) and not _is_in_grid(row, labelled, next_row(rows, index - 1)):
             options = ()

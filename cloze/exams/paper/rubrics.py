@@ -179,7 +179,8 @@ def _kind(row: Row, previous: Row | None, is_adjacent: bool, following: Row | No
     ends_range = goes_on and bool(_RANGE_AT_START.match(text))
     if previous and previous.kind in RUBRIC and (not row.lead or ends_range):
         was_directions = directions.strength(previous.text) > 0 or previous.kind is Kind.DIRECTIONS
-        is_sentence = was_directions or len(previous.text.split()) > 5
+        is_foreign_sentence = not text.isascii() and directions.is_in_another_language(f"{previous.text} {text}")
+        is_sentence = was_directions or is_foreign_sentence or len(previous.text.split()) > 5
         if is_sentence and is_adjacent and goes_on:
             return Kind.DIRECTIONS
         if was_directions and directions.could_go_on(text, is_adjacent=is_adjacent):
