@@ -47,19 +47,20 @@ class Grid:
         return tabulate(lines[1:], lines[0], style, disable_numparse=True)
 
     def as_latex(self, caption: str, label: str) -> str:
-        """A table to paste into a document that has \\usepackage{booktabs}."""
+        """A table to paste into a document that has \\usepackage{booktabs,graphicx}."""
         lines = [
             r"\begin{table}",
             r"\centering",
             r"\small",
             r"\setlength{\tabcolsep}{4pt}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrinks only what is too wide
             rf"\begin{{tabular}}{{l{'r' * (len(self.columns) - 1)}}}",
             r"\toprule",
             _latex_row(self.columns),
             r"\midrule",
             *(_latex_row([name, *(_MINUS.sub("−", cell) for cell in cells)]) for name, *cells in self.rows),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             rf"\caption{{{latex_text(caption)}}}",
             rf"\label{{tab:{re.sub('[^A-Za-z0-9.]+', '-', label)}}}",
             r"\end{table}",

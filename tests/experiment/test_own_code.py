@@ -14,7 +14,7 @@ import pytest
 import cloze as api
 
 ROOT = Path(__file__).parents[2]
-DOCUMENT = r"\documentclass{article}\usepackage{booktabs}\begin{document}TABLE\end{document}"
+DOCUMENT = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}TABLE\end{document}"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_a_perspective_runs_over_three_seeds_against_the_papers_model(echo):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_its_table_compiles_and_so_does_one_with_awkward_names(echo, call):
-    names = ["[50% of #1 & _x_]", r"*a\b{ ~^$ <|>", "β = 0.5, naïve"]
+    names = ["[50% of #1 & _x_]", r"*a\b{ ~^$ <|>", "β = 0.5, naïve", "A name that is wider than the page " * 3]
     call(
         "train", "--dataset=sample/questions", *(f"--row={name}: model=random" for name in names), "--title=100% & more"
     )
@@ -62,6 +62,7 @@ def test_its_table_compiles_and_so_does_one_with_awkward_names(echo, call):
     Path("paper.tex").write_text(DOCUMENT.replace("TABLE", "\n".join(tables)), encoding="utf-8")
     latex = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"], capture_output=True)
     assert latex.returncode == 0, latex.stdout
+    assert b"Overfull" not in latex.stdout
 
 
 def test_a_model_imports_outside_code_only_with_consent(echo):
