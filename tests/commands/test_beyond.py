@@ -22,7 +22,7 @@ FLAGS = """
 --round_steps=24
 --rounds=2
 --negatives=64
---extras=repetition,likeness,word,states
+--extras=repetition,likeness,echo,record,totals,word,states
 --dropout=0
 --rate_boundaries=
 --learning_rates=0.02
@@ -31,7 +31,7 @@ FLAGS = """
 --row=PMI: model=pmi
 --row=MVR: model=mvr learning_rates=0.5
 --row=GRU: model=gru_predictor hidden_share=0.05
---row=Stack: model=stack parts=GRU,MVR,PMI counted=sample/text.txt max_steps=30 learning_rates=3e-3
+--row=Stack: model=stack parts=GRU,MVR,PMI counted=sample/text.txt max_steps=30 learning_rates=3e-3 output_layer=linear
 --row=Eq 8: model=interpolation parts=MVR,LSA
 """
 

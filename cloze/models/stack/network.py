@@ -9,7 +9,7 @@ import tensorflow as tf
 from keras import ops
 
 from cloze.layers import GatedPointer, WordEmbedding
-from cloze.layers.masks import MaskedLayer, padding_mask
+from cloze.layers.masks import IMPOSSIBLE, MaskedLayer, padding_mask
 from cloze.models.inference.traced import Traced
 from cloze.models.stack.settings import StackSettings
 from cloze.text.vectors import Vectors
@@ -34,13 +34,14 @@ class Contrast(MaskedLayer):
         return ops.concatenate([standard, standard - blank_means], axis=-1)
 
 
-def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: float) -> keras.Model:
+def build(widths: Mapping[str, int], vectors: np.ndarray, settings: StackSettings) -> keras.Model:
     """A model from these inputs to logits, (batch, 1, options).
 
     figures   what the perspectives say of each option, (batch, 1, options, widths["figures"])
     states    the parts' states at the blank, (batch, 1, widths["states"])
     words     each option's rarest word, a row of `vectors`, or 0 for padding; (batch, 1, options)
     """
+    units, dropout = settings.hidden_units, settings.dropout
     figures = keras.Input((1, None, widths["figures"]), name="figures")
     states = keras.Input((1, widths["states"]), name="states")
     words = keras.Input((1, None), dtype="int32", name="words")
@@ -62,14 +63,18 @@ def build(widths: Mapping[str, int], vectors: np.ndarray, units: int, dropout: f
     mixed = drop(ops.gelu(views), 0.2 * dropout)
     first_parts_figures = contrasted[..., :8]
     candidates = keras.layers.Concatenate()([mixed, first_parts_figures])
-    constant_context = ops.ones_like(states[..., :1])
-    logits = 0.3 * GatedPointer(name="pointer")(constant_context, candidates, mask)
+    if settings.output_layer == "pointer":
+        constant_context = ops.ones_like(states[..., :1])
+        logits = 0.3 * GatedPointer(name="pointer")(constant_context, candidates, mask)
+    else:
+        scores = keras.layers.Dense(1, use_bias=False, name="linear")(candidates)
+        logits = ops.where(mask, 0.3 * scores[..., 0], IMPOSSIBLE)
     embed.assign(vectors)
     return keras.Model({"figures": figures, "states": states, "words": words}, logits, name="stack")
 
 
 def trace(settings: StackSettings, widths: Mapping[str, int], vectors: Vectors) -> Traced:
     """A new network, as a function to the options' probabilities."""
-    network = build(widths, vectors.matrix, settings.hidden_units, settings.dropout)
+    network = build(widths, vectors.matrix, settings)
     signature = {name: tf.TensorSpec(tensor.shape, tensor.dtype) for name, tensor in network.input.items()}
     return Traced(network, lambda inputs: [tf.nn.softmax(network(inputs)[:, 0])], signature)

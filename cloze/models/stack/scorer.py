@@ -11,6 +11,7 @@ from cloze.models.inference import Inference
 from cloze.models.inference.exported import SavedNetwork
 from cloze.models.interface import SavedModel
 from cloze.models.stack.features import Features, Inputs
+from cloze.models.stack.record import Record
 from cloze.models.stack.settings import StackSettings
 from cloze.ngrams.index import NgramIndex
 from cloze.passage import Passage, blanks_of
@@ -53,7 +54,8 @@ def index_folder(number: int) -> str:
 def load(saved: SavedModel[StackSettings]) -> Stack:
     settings = saved.settings
     indexes = [NgramIndex(saved.folder / index_folder(number)) for number in range(len(settings.counted))]
-    features = Features(settings.extras, Vectors.load(saved.folder, mapped=True), indexes, saved.parts)
+    record = Record.load(saved.folder) if "record" in settings.extras else None
+    features = Features(settings.extras, Vectors.load(saved.folder, mapped=True), indexes, saved.parts, record)
     widths = storage.read_record(saved.folder / WIDTHS)
 
     def trace() -> Traced:

@@ -19,10 +19,16 @@ class StackSettings(KindSettings):
     extras: tuple[str, ...] = setting(
         ("repetition", "word", "states"),
         "Its other perspectives.",
-        choices=("repetition", "likeness", "word", "states"),
+        choices=("repetition", "likeness", "echo", "record", "totals", "word", "states"),
         shapes_weights=True,
     )
     hidden_units: int = setting(128, "Units of its hidden layer.", least=1, shapes_weights=True)
+    output_layer: str = setting(
+        "pointer",
+        "Eq 3 and 4; or linear, which has no gate and overfits less.",
+        choices=("pointer", "linear"),
+        shapes_weights=True,
+    )
     dropout: float = setting(0.5, "Dropout on the parts' states; less on its other inputs.", least=0, most=0.99)
     weight_decay: float = setting(0.3, "Decoupled weight decay.", least=0)
     passage_step: int = setting(1, "It trains on every Nth labelled passage.", least=1)

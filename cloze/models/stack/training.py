@@ -32,7 +32,7 @@ def train(job: Job[StackSettings]) -> dict[str, Any]:
         index.preload()
 
     features = Features(settings.extras, vectors, indexes, job.parts)
-    inputs = features(passages)
+    inputs = features(passages, training=True)
     widths = {name: inputs[name].shape[-1] for name in ("figures", "states")}
     fitting.seed_everything(seed)  # after the parts have been opened, which may draw numbers
     traced = trace(settings, widths, vectors)
@@ -51,6 +51,8 @@ def train(job: Job[StackSettings]) -> dict[str, Any]:
     facts = fitting.fit(job, task, _Validating(Stack(features, traced)), vectors)
     export(traced, job.model)
     storage.write_record(job.model / WIDTHS, widths)
+    if features.record:
+        features.record.save(job.model)
     for number, index in enumerate(indexes):
         job.share(index.folder, index_folder(number))
     return facts
