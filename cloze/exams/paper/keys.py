@@ -304,10 +304,10 @@ class _Key:
         """A line of worded answers may wrap between a number and its word."""
         row = self.rows[index]
         numbers = _LAST_TWO_NUMBERS.search(row.text[-80:])
-        below = next_row(self.rows, index)
-        if not numbers or not below or int(numbers[2]) != int(numbers[1]) + 1:
+        if row.kind is Kind.OPTIONS or not numbers or int(numbers[2]) != int(numbers[1]) + 1:
             return row
-        if row.kind is Kind.OPTIONS or not _WRAPPED_ANSWER.fullmatch(below.text):
+        below = next_row(self.rows, index)
+        if not below or not _WRAPPED_ANSWER.fullmatch(below.text):
             return row
         return dataclasses.replace(row_of(joined([row.line, below.line], " ", row.place)), kind=row.kind)
 

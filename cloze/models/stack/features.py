@@ -53,10 +53,13 @@ class Features:
         if "likeness" in self.extras:
             figures.append(likeness(questions, rows, self.vectors.matrix))
         option_words = questions.rarest_words(rows)[questions.options]
-        if "echo" in self.extras:
-            figures.append(echo(questions, option_words, stem_hashes(questions)))
-        if "record" in self.extras:
-            figures.append(self._record_figures(questions, option_words, training))
+        if "echo" in self.extras or "record" in self.extras:
+            stems = stem_hashes(questions)
+            if "echo" in self.extras:
+                figures.append(echo(questions, option_words, stems))
+            if "record" in self.extras:
+                offers = Offers.of(questions, option_words, stems)
+                figures.append(self._record_figures(questions, offers, training))
         words = rows[option_words] if "word" in self.extras else UNKNOWN
 
         return {
@@ -65,8 +68,7 @@ class Features:
             "words": np.where(mask, words, 0).astype(np.int32)[:, None],
         }
 
-    def _record_figures(self, questions: Questions, option_words: np.ndarray, training: bool) -> np.ndarray:
-        offers = Offers.of(questions, option_words, stem_hashes(questions))
+    def _record_figures(self, questions: Questions, offers: Offers, training: bool) -> np.ndarray:
         if training:
             self.record = Record.count(offers, questions.answers)
             return held_out_figures(offers, questions)
