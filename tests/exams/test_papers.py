@@ -54,12 +54,20 @@ def test_a_paper_reads_the_same_in_word_and_as_a_pdf(path, form, as_docx, as_pdf
         pytest.param("act_and_old_sat", 80, id="the last column is a key beside options"),
         pytest.param("university_entrance", 80, id="directions in Turkish wrap"),
         pytest.param("worksheet", 66, id="a key wraps between a number and its word"),
+        pytest.param("cambridge", 56, id="a pasted running head wraps"),
     ],
 )
 def test_a_paper_reads_the_same_in_columns_of_large_type(name, margin, as_pdf, large_type):
     path = PAPERS[0].with_stem(name)
     content = as_pdf(path.read_text(encoding="utf-8").splitlines(), 2, margin)
     assert contents(exam_from_bytes(content, "paper")) == contents(read_exam(path))
+
+
+@pytest.mark.parametrize("head", ["Practice Test 3\nEnglish", "READING\nPractice Test 3"])
+def test_a_running_head_may_have_a_line_of_one_word(head):
+    path = PAPERS[0].with_stem("cambridge")
+    text = path.read_text(encoding="utf-8").replace("Practice Test 3 Reading and Use of English", head)
+    assert contents(exam_from_text(text)) == contents(read_exam(path))
 
 
 def test_the_command_loads_no_model_and_no_library_of_another_format():

@@ -61,16 +61,24 @@ def could_be_running_head(text: str) -> bool:
 def _running_heads(lines: Sequence[Line]) -> set[str]:
     """In pasted text: lines that come again and again, nearly always beside a page number."""
     texts = [line.text.strip() for line in lines if line.text.strip()]
-    beside_page_number: set[int] = set()
-    for index, text in enumerate(texts):
-        if len(text) < 30 and _PAGE_NUMBER.fullmatch(text):
-            beside_page_number.update(range(max(0, index - 2), min(len(texts), index + 3)))
-    candidates = (texts[index] for index in beside_page_number)
-    counts = collections.Counter(
-        shape(text) for text in candidates if could_be_running_head(text) and len(text.split()) > 1
-    )
-    repeated = {head for head, count in counts.items() if count >= _FEWEST_REPEATS and not head.endswith("?")}
+    page_numbers = [index for index, text in enumerate(texts) if len(text) < 30 and _PAGE_NUMBER.fullmatch(text)]
+    repeated = {head: count for head, count in _repeats_near(texts, page_numbers, reach=2).items() if " " in head}
     if not repeated:
         return set()
-    totals = collections.Counter(map(shape, texts))
-    return {head for head in repeated if totals[head] <= counts[head] + 1}
+    shapes = [shape(text) for text in texts]
+    totals = collections.Counter(shapes)
+    heads = {head for head, count in repeated.items() if totals[head] <= count + 1}
+
+    # A single word could be anything, so it counts only if it never stands apart from such a head.
+    places = [index for index, text in enumerate(shapes) if text in heads]
+    beside_heads = _repeats_near(texts, places, reach=1)
+    return heads | {word for word, count in beside_heads.items() if word.isalpha() and totals[word] == count}
+
+
+def _repeats_near(texts: Sequence[str], places: Sequence[int], reach: int) -> dict[str, int]:
+    """The shapes that come often within `reach` lines of the `places`, and how often."""
+    near: set[int] = set()
+    for place in places:
+        near.update(range(max(0, place - reach), min(len(texts), place + reach + 1)))
+    counts = collections.Counter(shape(texts[index]) for index in near if could_be_running_head(texts[index]))
+    return {head: count for head, count in counts.items() if count >= _FEWEST_REPEATS and not head.endswith("?")}
