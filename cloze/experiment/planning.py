@@ -2,10 +2,11 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from cloze import progress
+from cloze import processor, progress
 from cloze.data.plan import Plan, size_in_words
 from cloze.data.store import TRAINING_PASSAGES, Store
 from cloze.errors import ClozeError
@@ -16,8 +17,10 @@ from cloze.models.interface import KindSettings
 from cloze.passage import answers
 from cloze.reports.grid import Grid
 
-_TOKENS_A_MINUTE = {"mpnet": 4e6, "lstm_lm": 8e5, "gru_predictor": 2.5e6, "mvr": 8e6, "reader": 4e3, "stack": 3e5}
+_TOKENS_A_MINUTE = {"mpnet": 4.5e6, "lstm_lm": 8e5, "gru_predictor": 2e6, "mvr": 8e6, "reader": 4e3, "stack": 3e5}
 """Rough training speeds on one core of a recent CPU, from experiments/results. Without a window, it is examples."""
+_TOKENS_PER_BLANK = 8  # MPNet's work on one blank's options takes as long as encoding this many tokens
+_OLDER_CPU_SLOWDOWN = 2.7  # of the tuned kernels, on a CPU without bfloat16
 _QUESTIONS_A_MINUTE = {"masked": 2000, "gpt2": 2000, "decoder": 2000, "rereading": 1000}
 _WORTH_SAYING = 0.5  # minutes
 
@@ -139,10 +142,17 @@ def _state(run: Path | None) -> str:
 
 
 def _expected_minutes(kind: str, settings: KindSettings, questions: int) -> float:
-    values = settings.values()
     if kind in _TOKENS_A_MINUTE:
-        return values["max_steps"] * values["batch_size"] * values.get("window", 1) / _TOKENS_A_MINUTE[kind]
+        return training_minutes(kind, settings.values())
     return questions / _QUESTIONS_A_MINUTE[kind] if kind in _QUESTIONS_A_MINUTE else 0.1
+
+
+def training_minutes(kind: str, values: Mapping[str, Any]) -> float:
+    """An estimate for one core of this machine."""
+    tokens = values.get("window", 1) + values.get("blanks_per_window", 0) * _TOKENS_PER_BLANK
+    minutes = values["max_steps"] * values["batch_size"] * tokens / _TOKENS_A_MINUTE[kind]
+    is_slowed = "precision" in values and not processor.has_bfloat16()
+    return minutes * _OLDER_CPU_SLOWDOWN if is_slowed else minutes
 
 
 def _duration(minutes: float) -> str:

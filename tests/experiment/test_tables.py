@@ -10,7 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cloze import processor
 from cloze.experiment.code_version import code_version
+from cloze.experiment.planning import training_minutes
+from cloze.reports.results import Results
 from cloze.training.settings import Schedule
 
 SAMPLE = Path(__file__).parents[2] / "cloze" / "sample"
@@ -88,6 +91,14 @@ def test_a_dry_run_changes_nothing_and_knows_what_is_finished(call):
     call(*RANDOM, "--seed=1")
     states = [line.split()[2:4] for line in call(*RANDOM, "--seeds=0,1", "--dry_run").out.splitlines()[4:6]]
     assert states == [["0", "to"], ["1", "finished"]]
+
+
+@pytest.mark.parametrize("name", ["SemiMPNet", "SemiMPNet (mixed text)", "SemiMPNet (mixed text; fast recipe)"])
+def test_a_dry_run_expects_about_the_time_that_a_published_row_took(name, monkeypatch):
+    table = Results.read(SAMPLE.parents[1] / "experiments" / "results" / "table4.json")
+    [row] = [row for row in table.rows if row.name == name]
+    monkeypatch.setattr(processor, "has_bfloat16", lambda: row.settings["precision"] == "bfloat16")
+    assert training_minutes(row.kind, row.settings) == pytest.approx(row.first.training["minutes"], rel=0.25)
 
 
 def test_only_finished_runs_that_no_table_uses_are_removed(call):
